@@ -1,0 +1,105 @@
+"""A conversation in no format's terms. `opaque` holds provider data that goes back unchanged and is never read."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Role = Literal["system", "developer", "user", "assistant", "tool"]
+Json = dict[str, Any]
+
+# An uploaded image is named, not embedded, until the moment of sending.
+UPLOAD_SCHEME = "upload:"
+
+
+class Text(Struct, tag="text", omit_defaults=True):
+    text: str
+    opaque: Json = {}
+
+
+class Reasoning(Struct, tag="reasoning", omit_defaults=True):
+    text: str
+    opaque: Json = {}
+
+    @property
+    def redacted(self) -> bool:
+        return "data" in self.opaque
+
+
+class Image(Struct, tag="image", omit_defaults=True):
+    url: str
+
+    @property
+    def digest(self) -> str | None:
+        return self.url.removeprefix(UPLOAD_SCHEME) if self.url.startswith(UPLOAD_SCHEME) else None
+
+
+class ToolCall(Struct, tag="tool_call", omit_defaults=True):
+    id: str
+    name: str
+    arguments: str
+    # A custom tool takes free text, not JSON.
+    custom: bool = False
+    opaque: Json = {}
+
+
+class ToolResult(Struct, tag="tool_result", omit_defaults=True):
+    call_id: str
+    text: str
+    opaque: Json = {}
+
+
+class Source(Struct, frozen=True, omit_defaults=True):
+    url: str = ""
+    title: str = ""
+    site: str = ""
+    date: str = ""
+    excerpt: str = ""
+
+
+class Sources(Struct, tag="sources", omit_defaults=True):
+    items: list[Source]
+
+
+class Search(Struct, tag="search", omit_defaults=True):
+    """One web search by the provider, and how far it has got."""
+
+    status: str
+    query: str = ""
+
+
+Part = Text | Reasoning | Image | ToolCall | ToolResult | Sources | Search
+
+
+class Message(Struct):
+    role: Role
+    parts: list[Part]
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Text))
+
+    @property
+    def reasoning(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Reasoning))
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        return [part for part in self.parts if isinstance(part, ToolCall)]
+
+    @property
+    def results(self) -> list[ToolResult]:
+        return [part for part in self.parts if isinstance(part, ToolResult)]
+
+    @property
+    def images(self) -> list[Image]:
+        return [part for part in self.parts if isinstance(part, Image)]
+
+
+def unanswered_calls(messages: list[Message]) -> list[ToolCall]:
+    """The calls of the last reply that still lack a result, while nothing but results follows it."""
+    answered: set[str] = set()
+    for message in reversed(messages):
+        if message.role != "tool":
+            return [call for call in message.calls if call.id not in answered]
+        answered.update(result.call_id for result in message.results)
+    return []
