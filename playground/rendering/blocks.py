@@ -1,0 +1,116 @@
+"""Cuts text into blocks that can be rendered apart. The cuts do not depend on how the text arrives.
+
+A cut is made only where Markdown is sure to start afresh: around a top-level fence or heading, and at an
+unindented line after a blank one, unless it is a list's next item. A missed cut only makes a block larger.
+"""
+
+import re
+
+MAX_BLOCKS = 10_000
+
+FENCE = re.compile(r"( {0,3})(`{3,}+(?=[^`]*$)|~{3,})(.*)")
+_HEADING = re.compile(r"#{1,6}[ \t\n]")
+_ITEM = re.compile(r"( {0,3})(?:[-+*]|\d{1,9}[.)])(?: {1,4}(?! )|[ \t\n])")
+_ITEM_SO_FAR = re.compile(r"[-+*]|\d{1,9}[.)]?")
+_ITEM_WIDTH = 16
+_UNSHOWABLE = re.compile("[\0\ud800-\udfff\ufdd0-\ufdef]")
+
+
+def is_blank(text: str) -> bool:
+    return not text.strip(" \t\n")
+
+
+class Lines:
+    """Makes every line end in LF, and turns NUL, surrogates and the characters kept for masks into U+FFFD."""
+
+    def __init__(self) -> None:
+        self._after_return = False
+
+    def normalise(self, text: str) -> str:
+        if not text:
+            return text
+        start = 1 if self._after_return and text[0] == "\n" else 0
+        self._after_return = text[-1] == "\r"
+        return _UNSHOWABLE.sub("\ufffd", text[start:].replace("\r\n", "\n").replace("\r", "\n"))
+
+
+class Splitter:
+    """Takes normalised text and gives back each block's source as soon as it is complete."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._complete: list[str] = []
+        self._lines: list[str] = []
+        self._unfinished: list[str] = []
+        self._line_start = ""
+        self._has_content = False
+        self._after_blank = False
+        self._item_indent = 0
+        self._fence = ""
+
+    def feed(self, text: str) -> list[str]:
+        *lines, rest = text.split("\n")
+        for line in lines:
+            if self._unfinished:
+                line = "".join(self._unfinished) + line
+                self._unfinished, self._line_start = [], ""
+            self._take(line + "\n")
+        if rest:
+            self._unfinished.append(rest)
+            self._line_start += rest[: _ITEM_WIDTH - len(self._line_start)]
+            if self._after_blank and self._starts_afresh(self._line_start):
+                self._cut()
+        complete, self._complete = self._complete, []
+        return complete
+
+    def finish(self) -> list[str]:
+        complete = self.feed("\n") if self._unfinished else []
+        return [*complete, self.open_source()] if self._has_content else complete
+
+    def open_source(self) -> str:
+        return "".join(self._lines + self._unfinished)
+
+    def _take(self, line: str) -> None:
+        if self._fence:
+            self._take_code(line)
+        elif is_blank(line):
+            self._lines.append(line)
+            self._after_blank = True
+        else:
+            self._take_content(line)
+
+    def _take_code(self, line: str) -> None:
+        self._lines.append(line)
+        if self._fence in line and (fence := FENCE.match(line)) and self._fence in fence[2] and is_blank(fence[3]):
+            self._fence = ""
+            self._cut()
+
+    def _take_content(self, line: str) -> None:
+        fence = FENCE.match(line)
+        marks = fence[2] if fence and not 0 < self._item_indent <= len(fence[1]) else ""
+        heading = _HEADING.match(line)
+        if marks or heading or (self._after_blank and self._starts_afresh(line)):
+            self._cut()
+        self._lines.append(line)
+        self._has_content, self._after_blank, self._fence = True, False, marks
+        if heading:
+            self._cut()
+        elif (item := _ITEM.match(line)) and not 0 < self._item_indent <= len(item[1]):
+            self._item_indent = item.end()
+
+    def _starts_afresh(self, start: str) -> bool:
+        """Whether a line that follows a blank one opens a block, however it goes on."""
+        if start[0] in " \t":
+            return False
+        return not (self._item_indent and (_ITEM.match(start) or _ITEM_SO_FAR.fullmatch(start)))
+
+    def _cut(self) -> None:
+        if self._has_content and self._count < MAX_BLOCKS:
+            self._complete.append("".join(self._lines))
+            self._count += 1
+            self._lines, self._has_content, self._item_indent = [], False, 0
+
+
+def split(text: str) -> list[str]:
+    splitter = Splitter()
+    return splitter.feed(Lines().normalise(text)) + splitter.finish()
