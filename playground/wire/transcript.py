@@ -45,6 +45,7 @@ class ToolCall(Struct, tag="tool_call", omit_defaults=True):
 class ToolResult(Struct, tag="tool_result", omit_defaults=True):
     call_id: str
     text: str
+    custom: bool = False
     opaque: Json = {}
 
 

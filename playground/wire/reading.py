@@ -1,0 +1,111 @@
+"""A response's bytes, live or recorded, become a reply. A stream without its format's ending is never complete."""
+
+from codecs import BOM_UTF8
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from playground.catalog.types import Format
+
+from . import endings, halves, sse
+from .endings import Ending
+from .formats import CODECS
+from .reply import Draft, Reply
+
+UNREADABLE = (msgspec.DecodeError, RecursionError, OverflowError)
+
+
+class Head(Struct):
+    """The start of an HTTP response."""
+
+    status: int
+    headers: list[tuple[str, str]] = []
+    at: int = 0
+    url: str = ""
+
+    def header(self, name: str) -> str:
+        return next((value for key, value in self.headers if key.lower() == name), "")
+
+
+class Reading:
+    """A response is a stream if it holds events, whatever was asked for and whatever its headers say."""
+
+    def __init__(self, format: Format) -> None:
+        self.reader = CODECS[format].reader()
+        self.draft = Draft()
+        self.head: Head | None = None
+        self.body: list[bytes] = []
+        self.events = 0
+        self.damaged = False
+
+    def feed(self, block: bytes, at: int) -> None:
+        """`block` holds whole events, as `sse.Framer` gives them."""
+        if not self.events:
+            self.body.append(block)
+        for lines in sse.frames(block):
+            if data := sse.data_of(lines):
+                self.events += 1
+                try:
+                    for event in self.reader.event(_decodable(data)):
+                        self.draft.add(event, at)
+                except UNREADABLE:
+                    self.damaged = True
+
+    def finish(self, at: int, cut: Ending | None = None) -> Reply:
+        """`cut` says why reading stopped early. An ending that the provider had already sent outranks it."""
+        self.draft.timing.total = at
+        if self.head is None:
+            return self.draft.finish(cut or Ending("interrupted", "cut"))
+        if not self.events:
+            self._read_body(self.head, whole=cut is None)
+        ending = self.draft.ending or cut or Ending("interrupted", "cut")
+        if self.head.status >= 300 and ending.status != "failed":
+            ending = endings.from_error(None, self.head.status)
+        if ending.status == "failed":
+            status = self.head.status if self.head.status >= 300 else None
+            ending = replace(ending, http_status=status, retry_after=self.head.header("retry-after"))
+        elif ending.status == "completed" and self.damaged:
+            ending = Ending("incomplete", "damaged")
+        return self.draft.finish(ending)
+
+    def _read_body(self, head: Head, whole: bool) -> None:
+        body = _decodable(b"".join(self.body).removeprefix(BOM_UTF8))
+        error = _error_in(body)
+        if error is not None:
+            self.draft.add(replace(endings.from_error(error, head.status), refused=True), None)
+        elif head.status >= 300:
+            self.draft.add(endings.from_error(body.decode().strip()[:500], head.status), None)
+        elif whole:
+            self._read_whole(body, head)
+
+    def _read_whole(self, body: bytes, head: Head) -> None:
+        with suppress(*UNREADABLE):
+            for event in self.reader.whole(body):
+                self.draft.add(event, None)
+        if self.draft.ending or head.header("content-type").startswith("text/event-stream"):
+            return
+        if self.draft.pieces:
+            self.draft.add(Ending("incomplete", "unknown_reason"), None)
+        else:
+            self.draft.add(Ending("failed", "unreadable", said=body.decode().strip()[:500]), None)
+
+
+def _decodable(data: bytes) -> bytes:
+    if not data.isascii():
+        data = data.decode(errors="replace").encode()
+    return halves.park(data) if b"\\u" in data else data
+
+
+def _error_in(body: bytes) -> Any:
+    """The error that a body holds in place of a reply, in any of the providers' shapes."""
+    try:
+        fields = msgspec.json.decode(body, type=dict[str, Any])
+    except UNREADABLE:
+        return None
+    if fields.keys() & {"choices", "output", "content"}:
+        return None
+    flat = fields.get("success") is False or fields.keys() & {"message", "msg", "detail"}
+    return fields.get("error") or (fields if flat else None)

@@ -1,0 +1,67 @@
+"""Replies in each format, written by hand, and a way to read them without a network."""
+
+import json
+
+from playground.wire.reading import Head, Reading
+from playground.wire.sse import Framer
+
+
+def sse(*events):
+    return b"".join(b"data: %s\n\n" % (e if isinstance(e, bytes) else json.dumps(e).encode()) for e in events)
+
+
+def delta(**fields):
+    return {"id": "r1", "model": "glm-5.3", "choices": [{"index": 0, "delta": fields}]}
+
+
+def finish(reason="stop", input=10, output=5, cached=0, reasoning=0):
+    usage = {
+        "prompt_tokens": input,
+        "completion_tokens": output,
+        "prompt_tokens_details": {"cached_tokens": cached},
+        "completion_tokens_details": {"reasoning_tokens": reasoning},
+    }
+    return {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage}
+
+
+def chat_stream(text="Hello", reason="stop", **usage):
+    return sse(delta(content=text), finish(reason, **usage), b"[DONE]")
+
+
+def responses_stream(text="Hello", id="resp_1", input=10, output=5, cached=0, reasoning=0):
+    usage = {
+        "input_tokens": input,
+        "output_tokens": output,
+        "input_tokens_details": {"cached_tokens": cached},
+        "output_tokens_details": {"reasoning_tokens": reasoning},
+    }
+    item = {"type": "message", "id": "m", "content": [{"type": "output_text", "text": text}]}
+    return sse(
+        {"type": "response.output_text.delta", "item_id": "m", "output_index": 0, "delta": text},
+        {"type": "response.completed", "response": {"id": id, "output": [item], "usage": usage}},
+    )
+
+
+def messages_stream(text="Hello", start=None, end=None, reason="end_turn"):
+    return sse(
+        {"type": "message_start", "message": {"id": "msg_1", "usage": start or {"input_tokens": 0, "output_tokens": 0}}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+        {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}},
+        {"type": "content_block_stop", "index": 0},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": reason},
+            "usage": end or {"input_tokens": 10, "output_tokens": 5},
+        },
+        {"type": "message_stop"},
+    )
+
+
+def read(format, data, status=200, size=None, headers=()):
+    reading, framer = Reading(format), Framer()
+    reading.head = Head(status, list(headers))
+    size = size or len(data) or 1
+    for start in range(0, len(data), size):
+        reading.feed(framer.feed(data[start : start + size]), 1)
+    reading.feed(framer.rest(), 1)
+    return reading.finish(2)
