@@ -1,5 +1,6 @@
 """Colours code with CSS classes. The text is never changed, and what cannot be coloured quickly stays plain."""
 
+import re
 import time
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 20_000
 MAX_SECONDS = 0.25
+
+# The C lexers backtrack over a long run of white space.
+_LONG_GAP = re.compile(r"(?<!\s)\s{200}")
 
 # A regular expression cannot be interrupted, so only widely used lexers run. Each row is a lexer and its labels.
 _LANGUAGES = """
@@ -47,7 +51,7 @@ _CLASSES = {
 def highlight(code: str, language: str) -> str:
     """Escaped HTML for the inside of a pre or code element."""
     name = _LEXER_NAMES.get(language.lower())
-    if name is None or len(code) > MAX_CHARACTERS:
+    if name is None or len(code) > MAX_CHARACTERS or _LONG_GAP.search(code):
         return _escape(code)
     return _coloured(code, name)
 

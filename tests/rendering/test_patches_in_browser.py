@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import pytest
+
+from playground.rendering.growing import Growing
+from playground.rendering.markdown import render
+from tests.rendering.samples import DEFINITION, FRAGMENTS, LONG_BLOCKS, chunks, long_block, stream, without_superseded
+
+SCRIPT = Path(__file__).parents[2] / "static/js/patches.js"
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.set_content('<div class="prose"></div>')
+        page.add_script_tag(content=SCRIPT.read_text() + "window.applyPatch = applyPatch;", type="module")
+        page.wait_for_function("'applyPatch' in window")
+        yield page
+
+
+def apply(page, patches):
+    script = "(prose, patches) => patches.forEach((patch) => applyPatch(prose, patch))"
+    page.locator(".prose").evaluate(script, [list(patch) for patch in patches])
+
+
+@pytest.mark.parametrize("viewed", [list, without_superseded])
+def test_patches_give_the_same_dom_as_the_whole_text(page, viewed):
+    blocks = [*FRAGMENTS, DEFINITION, *(long_block(shape, 4000) for shape in ("paragraph", "table", "list", "code"))]
+    text = "\n\n".join(blocks)
+    apply(page, viewed(stream(chunks(text, 13))))
+    assert page.locator(".prose").evaluate(
+        "(prose, html) => prose.isEqualNode(Object.assign(prose.cloneNode(), { innerHTML: html }))", render(text)
+    )
+
+
+def test_a_long_open_block_shows_every_word_once(page):
+    for shape, (start, part) in LONG_BLOCKS.items():
+        growing = Growing()
+        text = start + "".join(part.replace(part[6], part[6] + "Ω", 1) for _ in range(400))
+        apply(page, [patch for chunk in chunks(text, 50) for patch in growing.feed(chunk)])
+        assert page.locator(".prose > :first-child").text_content().count("Ω") == 400, shape
+
+
+def test_a_selection_survives_the_end_of_its_block(page):
+    growing = Growing()
+    apply(page, growing.feed("```python\nchosen = 1\n" + "x = 2\n" * 1000))
+    page.locator(".pieces > :first-child").evaluate(
+        """(piece) => new Promise((done) => {
+            document.addEventListener("selectionchange", () => done());
+            getSelection().setBaseAndExtent(piece.firstChild, 2, piece.firstChild, 10);
+        })"""
+    )
+    apply(page, growing.feed("y = 3\n") + growing.finish())
+    assert page.evaluate("getSelection().toString()") == "osen = 1"
