@@ -1,0 +1,1 @@
+"""A pasted request becomes settings and a transcript. Nothing is run, and nothing is changed without being listed."""
