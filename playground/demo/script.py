@@ -10,7 +10,7 @@ from .commands import obey
 from .prompt import Prompt
 from .reply import Reply, Source, chunks
 
-RATE = 190
+RATE = 130
 SUM_SECONDS = 0.05
 NOTICE = "This is a scripted Demo reply: no model ran, and nothing was charged."
 THOUGHTS = [
