@@ -70,7 +70,7 @@ def build(target: Target, settings: Settings, messages: list[Message]) -> Reques
         fields["stream_options"] = {"include_usage": True}
     if provider.is_custom:
         fields = _merged(fields, settings.extra)
-    body = {"model": settings.wire_model} | codec.write_transcript(target, settings, messages, fields) | fields
+    body = {"model": settings.wire_model} | codec.write_transcript(target, settings, messages) | fields
     path = provider.paths[target.format]
     fallback = provider.fallback_origin and provider.fallback_origin + path
     return Request(target.format, provider.origin + path, body, key_header(target), provider.key_variable, fallback)

@@ -35,8 +35,7 @@ class Codec:
     # The body's key for the list of messages, and every key that the transcript fills.
     history_key: str
     transcript_keys: tuple[str, ...]
-    # Given the body's other fields, which can decide what goes back.
-    write_transcript: Callable[[Target, Settings, list[Message], Json], Json]
+    write_transcript: Callable[[Target, Settings, list[Message]], Json]
     write_tool: Callable[[Tool], Json]
     write_builtin_tool: Callable[[Target, str, Json], Json]
     reader: Callable[[], ReplyReader]

@@ -16,7 +16,7 @@ from ..transcript import Json, Message, Part, Reasoning, Search, Source, Sources
 from .base import Codec, Count, Unsendable, json_text, no_parameters, present
 
 
-def write_transcript(target: Target, settings: Settings, messages: list[Message], fields: Json) -> Json:
+def write_transcript(target: Target, settings: Settings, messages: list[Message]) -> Json:
     turns: list[tuple[str, list[Json]]] = []
     after_results = False
     for message in messages:

@@ -16,7 +16,7 @@ from ..transcript import Json, Message, Part, Reasoning, Search, Source, Sources
 from .base import Codec, Count, json_text, present
 
 
-def write_transcript(target: Target, settings: Settings, messages: list[Message], fields: Json) -> Json:
+def write_transcript(target: Target, settings: Settings, messages: list[Message]) -> Json:
     items = [item for message in messages for part in message.parts if (item := _item(target, message.role, part))]
     return present(instructions=settings.system or None, input=items)
 
