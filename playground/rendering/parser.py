@@ -10,6 +10,8 @@ from urllib.parse import quote
 import comrak
 
 MAX_STRAY_OPENERS = 200
+MAX_AT_SIGNS_A_LINE = 100
+MAX_BRACKETS_A_URL = 1000
 
 _EXTENSIONS = comrak.ExtensionOptions()
 _EXTENSIONS.table = _EXTENSIONS.strikethrough = _EXTENSIONS.tasklist = _EXTENSIONS.autolink = True
@@ -33,6 +35,8 @@ _FENCED_OR_DISPLAY = re.compile(
 )
 _LINE_BREAK = re.compile(r"\n(?:>[ >]*+)?")
 _DELIMITER_ROW = re.compile(r"^[ \t>|:-]++$", re.M)
+_AT_SIGN = re.compile(r"@|&#0*+64;|&#x0*+40;|&commat;", re.I)
+_BARE_URL = re.compile(r"(?:://|www\.)[^ \t\n]*+", re.I)
 _ESCAPE = re.compile(r"\\(.)")
 
 
@@ -46,16 +50,39 @@ def parse(source: str) -> str:
 
 
 def is_too_costly(source: str) -> bool:
-    """Whether parsing would be quadratic: short rows under a wide header, or many formulas that never close."""
-    if "|" in source:
-        columns = max((row.count("|") for row in _DELIMITER_ROW.findall(source)), default=0)
-        if columns * source.count("\n") > len(source) + 1000:
-            return True
+    checks = (_has_sparse_table, _has_stray_openers, _has_crowded_addresses, _has_bracketed_url)
+    return any(check(source) for check in checks)
+
+
+def _has_sparse_table(source: str) -> bool:
+    """Short rows under a wide header are padded to its width."""
+    if "|" not in source:
+        return False
+    columns = max((row.count("|") for row in _DELIMITER_ROW.findall(source)), default=0)
+    return columns * source.count("\n") > len(source) + 1000
+
+
+def _has_stray_openers(source: str) -> bool:
+    """Each formula that never closes is searched to the end of its paragraph."""
     if source.count("\\") <= MAX_STRAY_OPENERS:
         return False
     brackets = "".join(sign for sign in _ESCAPE.findall(source) if sign in "()[]")
     strays = brackets.count("(") - brackets.count("()") + brackets.count("[") - brackets.count("[]")
     return strays > MAX_STRAY_OPENERS
+
+
+def _has_crowded_addresses(source: str) -> bool:
+    """comrak recurses for each email address in a line, and a stack overflow there ends the process."""
+    if "@" not in source and "&" not in source:
+        return False
+    return any(len(_AT_SIGN.findall(line)) > MAX_AT_SIGNS_A_LINE for line in source.split("\n"))
+
+
+def _has_bracketed_url(source: str) -> bool:
+    """A bare address is read again for each bracket trimmed off its end."""
+    if source.count(")") <= MAX_BRACKETS_A_URL:
+        return False
+    return any(url.count(")") > MAX_BRACKETS_A_URL for url in _BARE_URL.findall(source))
 
 
 def _mask(source: str) -> str:

@@ -1,26 +1,31 @@
 // Applies the patches of playground/rendering/growing.py to an element whose children are the blocks.
 
+// For each long open block, the HTML last sent for its last piece.
+const lastPieceSent = new WeakMap();
+
 const operations = {
   set(block, html) {
-    keepingSelection(block, (replacement) => block.replaceWith(replacement), parse(html).firstChild);
+    const replacement = parse(html).firstChild;
+    keepingSelection(block, block, replacement, () => block.replaceWith(replacement));
   },
   text(block, text) {
     let node = block;
     while (node.lastChild) node = node.lastChild;
     node.appendData(text);
   },
-  pieces(block, html) {
+  pieces(block, kept, [rest, ...others]) {
+    const html = [(lastPieceSent.get(block) ?? "").slice(0, kept) + rest, ...others];
+    lastPieceSent.set(block, html.at(-1));
     const pieces = block.matches(".pieces") ? block : block.querySelector(".pieces");
-    const swap = () => {
+    keepingSelection(block, pieces.lastChild, block, () => {
       pieces.lastChild?.remove();
-      pieces.append(parse(html));
-    };
-    keepingSelection(block, swap, block, pieces.lastChild);
+      pieces.append(parse(html.join("")));
+    });
   },
 };
 
-export function applyPatch(container, [operation, index, content]) {
-  operations[operation](blockAt(container, index), content);
+export function applyPatch(container, [operation, index, ...content]) {
+  operations[operation](blockAt(container, index), ...content);
 }
 
 // A late viewer can get a block before the ones above it.
@@ -43,13 +48,13 @@ document.addEventListener("selectionchange", () => {
 });
 
 // An end of the selection that lies in what is removed moves to the same character of what takes its place.
-function keepingSelection(block, change, replacement, removed = block) {
+function keepingSelection(block, removed, replacement, change) {
   const ends = selected && [
     [selected.startContainer, selected.startOffset],
     [selected.endContainer, selected.endOffset],
   ];
   const counts = ends?.map((end) => (removed?.contains(end[0]) ? charactersBefore(block, end) : null));
-  change(replacement);
+  change();
   if (!counts?.some((count) => count !== null)) return;
   const [start, end] = counts.map((count, i) => (count === null ? ends[i] : positionAfter(replacement, count)));
   getSelection().setBaseAndExtent(...start, ...end);

@@ -34,7 +34,7 @@ LONG_BLOCKS = {
     "paragraph": ("", "Some **bold** words and more. "),
     "lines": ("", "A line of a long paragraph\n"),
     "no spaces": ("", "abcdefghij"),
-    "chinese": ("", "这是一个很长的段落，没有空格。"),
+    "chinese": ("", "这是一个很长的段落🙂，没有空格。"),
     "list": ("", "- An item with `code`\n"),
     "loose list": ("", "1. An item\n\n   with more\n\n"),
     "table": ("| a | b |\n|---|--:|\n", "| some text | 12345 |\n"),
@@ -60,13 +60,13 @@ def stream(parts):
 
 
 def without_superseded(patches):
-    last_set = {index: position for position, (op, index, _) in enumerate(patches) if op == "set"}
+    last_set = {index: position for position, (op, index, *_) in enumerate(patches) if op == "set"}
     return [patch for position, patch in enumerate(patches) if position >= last_set[patch[1]]]
 
 
 def final_html(patches):
     blocks = {}
-    for op, index, content in patches:
+    for op, index, content, *_ in patches:
         if op == "text":
             end = re.search(r"(</\w+>)*$", blocks[index]).start()
             added = escape(content, quote=False).replace("\xa0", "&nbsp;")

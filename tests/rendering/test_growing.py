@@ -48,11 +48,11 @@ def test_ten_times_the_length_costs_at_most_twelve_times_the_bytes(shape):
 def test_an_unfinished_line_is_shown_at_once(shape, length):
     growing = Growing()
     growing.feed(long_block(shape, length))
-    assert "LATEST" in growing.feed("LATEST")[-1][2]
+    assert "LATEST" in json.dumps(growing.feed("LATEST"))
 
 
 def test_a_finished_block_is_not_sent_again():
-    indexes = [index for _, index, _ in stream(chunks("\n\n".join(FRAGMENTS), 4))]
+    indexes = [index for _, index, *_ in stream(chunks("\n\n".join(FRAGMENTS), 4))]
     assert indexes == sorted(indexes)
 
 

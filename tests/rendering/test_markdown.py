@@ -121,6 +121,9 @@ HOSTILE = {
     "broken formulas": r"\(\frac\) \(x^^\) \(\left(\) \(\begin{a}\)",
     "wide table": "|a" * 2000 + "\n" + "|-" * 2000 + "\n" + "a\n" * 5000,
     "reference bomb": "[a]: https://a.cn/" + "x" * 1900 + "\n\n" + "[a]\n\n" * 5000,
+    "email addresses": "a@b.c " * 80_000,
+    "encoded email addresses": "a&#64;b.c " * 80_000,
+    "brackets after an address": "http://a.cn/" + ")" * 500_000,
     "tiny blocks": "a\n\n" * 30_000,
     "backticks": "$$" + "".join("`" * n + " " for n in range(400, 0, -1)),
 }

@@ -37,9 +37,9 @@ def test_patches_give_the_same_dom_as_the_whole_text(page, viewed):
 def test_a_long_open_block_shows_every_word_once(page):
     for shape, (start, part) in LONG_BLOCKS.items():
         growing = Growing()
-        text = start + "".join(part.replace(part[6], part[6] + "Ω", 1) for _ in range(400))
+        text = start + "".join(part[:7] + "😀" + part[7:] for _ in range(400))
         apply(page, [patch for chunk in chunks(text, 50) for patch in growing.feed(chunk)])
-        assert page.locator(".prose > :first-child").text_content().count("Ω") == 400, shape
+        assert page.locator(".prose > :first-child").text_content().count("😀") == 400, shape
 
 
 def test_a_selection_survives_the_end_of_its_block(page):
