@@ -65,11 +65,15 @@ def without_superseded(patches):
 
 
 def final_html(patches):
+    """The blocks as a viewer has them. One that is left in pieces is None, and fails the join."""
     blocks = {}
     for op, index, content, *_ in patches:
-        if op == "text":
+        if op == "set":
+            blocks[index] = content
+        elif op == "pieces" or blocks[index] is None:
+            blocks[index] = None
+        else:
             end = re.search(r"(</\w+>)*$", blocks[index]).start()
             added = escape(content, quote=False).replace("\xa0", "&nbsp;")
-            content = blocks[index][:end] + added + blocks[index][end:]
-        blocks[index] = content
+            blocks[index] = blocks[index][:end] + added + blocks[index][end:]
     return "".join(blocks[index] for index in range(len(blocks)))
