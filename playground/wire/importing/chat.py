@@ -14,7 +14,8 @@ def read(body: Node, target: Target, settings: Settings) -> list[Message]:
             del item.left["role"]
             result = ToolResult(item.need("tool_call_id"), _result_text(item))
             extend(messages, item, "tool", [item.part(result)])
-        elif role := item.role():
+        else:
+            role = item.role()
             messages.append(item.message(role, _reply(item) if role == "assistant" else content(item, "content")))
     return messages
 

@@ -35,9 +35,10 @@ def load(body: Json, target: Target, accepted: Collection[str] = ()) -> Loaded:
     settings.group = _group(body, target, report)
     rest = Node({key: value for key, value in body.items() if key != "model"}, "", report)
     transcript = READERS[target.format](rest, target, settings)
-    Fields(target, settings, report).read(rest)
+    fields = Fields(target, settings, report)
+    fields.read(rest)
     history.fit(transcript, settings, target, report, history.IMAGE_SCHEMES)
-    _compare_effort(model_of(body, target.provider), settings, target, report)
+    _compare_effort(model_of(body, target.provider), fields.given, settings, target, report)
     values.advise(settings.values, target, report)
     history.check_reasoning(transcript, settings, report)
     history.check_pairs(transcript, settings, report)
@@ -66,13 +67,13 @@ def _group(body: Json, target: Target, report: Report) -> str:
     return group
 
 
-def _compare_effort(earlier: str, settings: Settings, target: Target, report: Report) -> None:
+def _compare_effort(earlier: str, given: Json, settings: Settings, target: Target, report: Report) -> None:
     """The same word can mean another level on another model."""
     effort = target.with_role("effort")
     if effort and earlier in MODELS and (now := target.effort_level(settings.values)) not in ("", "off"):
-        chosen = str(settings.values.get(effort.path))
+        chosen = str(given.get(effort.path))
         before = MODELS[earlier].efforts.get(chosen, now)
-        if before != now:
+        if before != now and given.get("thinking.type") != "disabled":
             ran = "with no thinking" if before == "off" else f"as {before}"
             report.note(effort.path, f"Effort {chosen} runs {ran} on {earlier}, and as {now} on {target.model.id}.")
 

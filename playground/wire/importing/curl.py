@@ -14,7 +14,8 @@ START = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 SECRET_NAME = re.compile(r"auth|key|token|secret|password|cookie", re.IGNORECASE)
-ASSIGNMENT = re.compile(r"\b(\w++) ?= ?[\"']?([^\s\"';&]++)")
+ASSIGNMENT = re.compile(r"\b(\w++) ?= ?[\"']?([^\s\"';&#]++)")
+PASSWORD = re.compile(r"//(?:[^\s/:@]*+:)?([^\s/@]++)@")
 DATA = {"-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--json"}
 UPLOADS = {"-F", "--form", "-T", "--upload-file", "--data-urlencode"}
 HEADERS = {"-H", "--header"}
@@ -57,8 +58,8 @@ def read_curl(text: str) -> Curl:
 
 
 def assigned_secrets(text: str) -> set[str]:
-    """The values in `export API_KEY=…` or `?key=…`."""
-    return {found[2] for found in ASSIGNMENT.finditer(text) if SECRET_NAME.search(found[1])}
+    """The values in `export API_KEY=…`, `?key=…` and `//user:password@`."""
+    return {*PASSWORD.findall(text), *(found[2] for found in ASSIGNMENT.finditer(text) if SECRET_NAME.search(found[1]))}
 
 
 def _options(words: Iterator[Word]) -> Iterator[tuple[str, Word]]:

@@ -84,6 +84,9 @@ def _fits(part: Part, role: Role, target: Target, report: Report, schemes: tuple
     if isinstance(part, Image) and (problem := _image_problem(part, role, target, schemes)):
         report.change(where, problem, "Drop the image")
         return False
+    if isinstance(part, Text) and part.opaque and not part.text:
+        report.change(where, "A cache marker cannot be sent on empty text.", "Drop it")
+        return False
     if isinstance(part, ToolCall | ToolResult) and part.custom and "custom" not in target.tool_kinds:
         report.change(where, "This format has no calls to custom tools, or results of them.", "Drop it")
         return False

@@ -14,8 +14,8 @@ def read(body: Node, target: Target, settings: Settings) -> list[Message]:
     settings.system_opaque = next((p.opaque for p in reversed(system) if isinstance(p, Text) and p.opaque), {})
     messages: list[Message] = []
     for item in body.children("messages"):
-        if role := item.role():
-            _add(messages, item, role, [part for block in item.blocks("content") for part in _parts(block, role)])
+        role = item.role()
+        _add(messages, item, role, [part for block in item.blocks("content") for part in _parts(block, role)])
     return messages
 
 

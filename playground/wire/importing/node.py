@@ -10,7 +10,7 @@ from .findings import Report
 T = TypeVar("T")
 P = TypeVar("P", bound=Part)
 KINDS: dict[type, str] = {str: "text", dict: "an object", list: "a list", bool: "true or false"}
-ROLES: dict[str | None, Role] = {"user": "user", "assistant": "assistant", "system": "system", "developer": "developer"}
+ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system", "developer": "developer"}
 NULL = "It is null. A field with no value must be left out."
 
 
@@ -78,9 +78,11 @@ class Node:
         self.report.mark(message := Message(role, parts), self.where)
         return message
 
-    def role(self) -> Role | None:
-        if not (role := ROLES.get(self.take("role", str))):
-            self.drop("The message has no role that this format knows.")
+    def role(self) -> Role:
+        given = self.left.pop("role", None)
+        role = ROLES.get(str(given).strip(" .").lower(), "user")
+        if role != given:
+            self.report.change(self.path("role"), f"It is not a role. The nearest is {role}.", f"Make it {role}")
         return role
 
 

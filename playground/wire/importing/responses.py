@@ -37,7 +37,7 @@ def _message(item: Node, messages: list[Message]) -> None:
     role = item.role()
     if role == "assistant":
         extend(messages, item, role, content(item, "content"))
-    elif role:
+    else:
         messages.append(item.message(role, content(item, "content")))
 
 

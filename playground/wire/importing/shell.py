@@ -31,18 +31,18 @@ BASH = _tokens(
 )
 POWERSHELL = _tokens(
     "`",
-    r"""@'\r?\n(?P<single>.*?)(?:\n'@|\Z)|'(?P<doubled>(?:[^']++|'')*+)'|"(?P<ticked>(?:[^"`\\]++|`.|""|\\"?)*+)\"""",
+    r"""@'\n(?P<single>.*?)(?:\n'@|\Z)|'(?P<doubled>(?:[^']++|'')*+)'|"(?P<ticked>(?:[^"`\\]++|`.|""|\\"?)*+)\"""",
 )
 EXPANSION = re.compile(r"(?:[^\\$`]++|\\.|\$(?![A-Za-z_{(]))*+[$`]", re.DOTALL)
 TICKED_EXPANSION = re.compile(r"(?:[^`$]++|`.|\$(?![A-Za-z_{(]))*+\$", re.DOTALL)
 ANSI = re.compile(r"((?:\\x[0-9a-fA-F]{1,2}|\\[0-3]?[0-7]{1,2})++)|\\(u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5})|\\(.)")
 CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "\\": "\\", "'": "'", '"': '"'}
-CMD = re.compile(r'("[^"\n]*+"?)|\^[^\S\n]*+\n|\^(.)|(\n(?!\s*+--?[a-zA-Z])|[|&])|\n\s*+')
+CMD = re.compile(r'("[^"\n]*+"?)|\^[^\S\n]*+\n++|\^(.)|(\n(?!\s*+--?[a-zA-Z])|[|&])|\n\s*+')
 WINDOWS_WORD = re.compile(r'(?:[^\s"\\]++|\\[\\"]?|"(?:[^"\\]++|\\[\\"]?)*+")++|(")')
 
 
 class Command:
-    """The command at the start of the text. After its words are read, `end` is where it stops."""
+    """The command at the start of a text whose lines end in LF. After its words are read, `end` is where it stops."""
 
     def __init__(self, text: str) -> None:
         self.text, self.end = text, 0
@@ -51,7 +51,7 @@ class Command:
         line = self.text.partition("\n")[0].rstrip()
         head = re.split(r"['{]", line, maxsplit=1)[0]
         windows = line[:8].lower() == "curl.exe" and not line.endswith("\\")
-        if line.endswith("`") or (windows and (line.startswith(("'", '{`"'), len(head)))):
+        if line.endswith((" `", '"`', "'`")) or (windows and (line.startswith(("'", '{`"'), len(head)))):
             return self._split(POWERSHELL)
         if line.endswith("^") or ' ^"' in head or windows or (head.endswith('"') and line.startswith('{""', len(head))):
             return self._cmd(from_browser=' ^"' in head or '"^{' in self.text)
@@ -87,7 +87,7 @@ class Command:
         text, self.end = self.text[start : closing.start()], closing.end()
         if quoted:
             return Word(text, is_input=True)
-        return Word(re.sub(r"\\([$`\\])|\\\r?\n", _kept, text), bool(EXPANSION.match(text)), is_input=True)
+        return Word(re.sub(r"\\([$`\\])|\\\n", _kept, text), bool(EXPANSION.match(text)), is_input=True)
 
     def _cmd(self, from_browser: bool) -> Iterator[Word]:
         """cmd takes out its carets, then the program splits what is left by the rules of Windows."""
@@ -95,7 +95,7 @@ class Command:
         for found in CMD.finditer(self.text):
             pieces += [self.text[self.end : found.start()], found[1] or found[2] or " " * (found[0][0] == "\n")]
             self.end = found.end()
-            if found[3] and not self.text.endswith(("^\n", "^\r\n"), 0, found.end() - len(found[3])):
+            if found[3]:
                 break
         else:
             pieces.append(self.text[self.end :])
@@ -126,7 +126,7 @@ def _kept(found: re.Match[str]) -> str:
 def _unquoted(kind: str, text: str) -> str:
     match kind:
         case "double":
-            return re.sub(r'\\([$`"\\])|\\\r?\n', _kept, text)
+            return re.sub(r'\\([$`"\\])|\\\n', _kept, text)
         case "ansi":
             # Browsers write a character past U+FFFF as its two halves.
             return ANSI.sub(_ansi, text).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

@@ -41,8 +41,8 @@ def parse(text: str) -> Pasted:
     """Raises ValueError with a message for the person. A key that also stands in the body becomes KEY_REMOVED."""
     if len(text) > MAX_MEGABYTES * 2**20:
         raise ValueError(f"Import takes up to {MAX_MEGABYTES} MB.")
-    text = text.removeprefix("\ufeff")
-    text = text if "\n" in text else text.replace("\r", "\n")
+    # JSON has no raw line break inside a string, so this changes no value.
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if JSON_START.match(text):
         return Pasted(None, _read_body(text))
     curl = read_curl(text)
@@ -82,7 +82,11 @@ def providers_for(pasted: Pasted, providers: list[Provider], current: Provider, 
 def _read_body(text: str) -> Json:
     if re.search(ODD_SPACE, text):
         text = STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", text)
-    body = read_json(text)
+    if not (start := JSON_START.match(text)):
+        raise ValueError("This is not JSON: a request starts with “{”.")
+    # A copied fence often lacks its first or last line. Line numbers stay as they were pasted.
+    lead = re.sub(r"(```|~~~).*", "", start[0])
+    body = read_json(lead + text[start.end() :].rstrip("`~ \t\n"))
     # Logs often hold the body as one JSON string.
     if isinstance(body, str) and body.startswith("{"):
         body = read_json(body)

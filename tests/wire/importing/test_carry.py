@@ -1,0 +1,83 @@
+from copy import deepcopy
+
+from msgspec.structs import replace
+
+from playground.wire.importing.carry import carry
+from playground.wire.settings import Settings, Tool
+from playground.wire.transcript import Image, Message, Reasoning, Text, ToolCall, ToolResult
+from tests.wire.importing.targets import listed, sent, target
+
+ASK = Message("user", [Text("Hi")])
+CHAT, RESPONSES, MESSAGES = (target(format=format) for format in ("chat", "responses", "messages"))
+
+
+def settings(source, **fields):
+    return replace(Settings.initial(source), **fields)
+
+
+def test_values_move_by_what_they_mean():
+    values = {"reasoning_effort": "low", "max_tokens": 2048, "stop": ["x"], "temperature": 0, "do_sample": True}
+    loaded = carry(settings(CHAT, values=values, system="Be brief."), [ASK], CHAT, MESSAGES)
+    assert listed(loaded) == [("do_sample", "Drop the field")]
+    assert sent(loaded, MESSAGES) == {
+        "model": "glm-5.3",
+        "system": "Be brief.",
+        "messages": [{"role": "user", "content": "Hi"}],
+        "output_config": {"effort": "low"},
+        "max_tokens": 2048,
+        "stop_sequences": ["x"],
+        "temperature": 0,
+    }
+
+
+def test_thinking_stays_off_in_a_format_without_the_switch():
+    source, to = target(model="glm-5.2"), target(format="responses", model="glm-5.2")
+    loaded = carry(settings(source, values={"thinking.type": "disabled"}), [ASK], source, to)
+    assert loaded.settings.values == {"reasoning.effort": "none"}
+
+
+def test_what_only_responses_has_is_listed_and_the_original_is_untouched():
+    tools = [Tool("sea", "namespace", tools=[Tool("tide")]), Tool("sql", "custom")]
+    old = settings(RESPONSES, tools=tools, values={"previous_response_id": "resp_1", "max_output_tokens": 2048})
+    calls = [ToolCall("a", "tide", "{", opaque={"namespace": "sea"}), ToolCall("b", "sql", "select", custom=True)]
+    messages = [
+        ASK,
+        Message("developer", [Text("Be brief.")]),
+        Message("assistant", [Reasoning("Hm"), *calls]),
+        Message("tool", [ToolResult("a", "14:10"), ToolResult("b", "1", custom=True)]),
+    ]
+    before = deepcopy((old, messages))
+    loaded = carry(old, messages, RESPONSES, MESSAGES)
+    assert listed(loaded) == [
+        ("previous_response_id", "Drop the id"),
+        ("tools[0]", "Keep its functions without it"),
+        ("tools[1]", "Drop the tool"),
+        ("message 3", "Drop the reasoning"),
+        ("message 3", "Drop the field"),
+        ("message 3", "Wrap them in one"),
+        ("message 3", "Drop it"),
+        ("message 2", "Make it user"),
+    ]
+    assert loaded.settings.tools == [Tool("tide")]
+    assert [message.parts for message in loaded.messages[2:]] == [
+        [ToolCall("a", "tide", '{"arguments":"{"}')],
+        [ToolResult("a", "14:10")],
+    ]
+    assert (old, messages) == before
+
+
+def test_signatures_and_cache_markers_stay_behind():
+    marker = {"cache_control": {"type": "ephemeral"}}
+    old = settings(MESSAGES, system="Be brief.", system_opaque=marker, tools=[Tool("tide", extra=marker)])
+    reply = Message("assistant", [Reasoning("Hm", {"signature": "s"}), Reasoning("", {"data": "d"}), Text("A", marker)])
+    loaded = carry(old, [ASK, reply], MESSAGES, RESPONSES)
+    assert loaded.messages[1].parts == [Reasoning("Hm"), Text("A")]
+    assert [finding.where for finding in loaded.findings] == ["tools[0].cache_control", "system", *["message 2"] * 3]
+
+
+def test_an_upload_moves_only_where_images_are_taken():
+    flash = target(model="glm-5.3-flash")
+    messages = [Message("user", [Text("Hi"), Image("upload:abc")])]
+    assert carry(settings(flash), messages, flash, target("evolink", model="glm-5.3-flash")).messages == messages
+    loaded = carry(settings(flash), messages, flash, target(format="responses", model="glm-5.3-flash"))
+    assert (loaded.messages, listed(loaded)) == ([ASK], [("message 1", "Drop the image")])
