@@ -1,0 +1,18 @@
+"""curl. The body is a quoted heredoc: the shell expands nothing in it, and no limit on arguments applies."""
+
+import shlex
+
+from ..request import Request
+from .endpoint import address
+from .literals import json_source
+
+
+def write(request: Request) -> str:
+    url = address(request)
+    options = ["--silent --show-error --fail-with-body"]
+    options += ["--no-buffer"] * request.streamed + ["--globoff"] * ("[" in url)
+    lines = [f"curl {shlex.quote(url)}", " ".join(options)]
+    lines += [f'-H "{name}: {value}"' for name, value in request.headers(f"${request.key_variable}").items()]
+    # No line of JSON is a bare word, so the body cannot end the heredoc.
+    lines.append(f"--data-binary @- <<'JSON'\n{json_source(request.body)}\nJSON\n")
+    return " \\\n  ".join(lines)

@@ -1,0 +1,16 @@
+"""The part of a snippet that prints the reply. It is the same for every request, so it is kept as data."""
+
+from pathlib import Path
+
+import msgspec
+
+from ..request import Request
+
+READERS = {
+    file.stem: msgspec.toml.decode(file.read_bytes(), type=dict[str, dict[str, str]])
+    for file in Path(__file__).parent.glob("*.toml")
+}
+
+
+def reader(language: str, request: Request) -> str:
+    return READERS[language][request.format]["streamed" if request.streamed else "whole"]
