@@ -26,8 +26,8 @@ def problem(parameter: Parameter, value: Any) -> str | None:
         case "text":
             return _text_problem(parameter, value)
         case "strings":
-            if not isinstance(value, list) or not all(isinstance(item, str) and item for item in value):
-                return "Use a list of strings, none of them empty."
+            if not value or not isinstance(value, list) or not all(isinstance(item, str) and item for item in value):
+                return "Use a list of one or more strings, none of them empty."
             return f"Use {limits(parameter)}." if len(value) > (parameter.max_items or len(value)) else None
 
 

@@ -56,16 +56,18 @@ def write_value(value: Value | None) -> str:
     """The text that `read_value` reads back as this value."""
     if isinstance(value, list):
         text = "\n".join(_escape(item) for item in value)
-        return "\\" + text.lstrip() if text.startswith("[") and _json_strings(text) is not None else text
+        return text if _json_strings(text) is None else text.replace("[", "\\[", 1)
     return "" if value is None else value if isinstance(value, str) else json.dumps(value)
 
 
 def _normal(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    # Normalising would turn 10³ into 103.
+    raised = any(char.isdigit() and not char.isdecimal() for char in text[:100])
+    return (text if raised else unicodedata.normalize("NFKC", text)).strip().replace("−", "-")
 
 
 def _read_strings(text: str) -> list[str]:
-    if text.startswith("[") and (pasted := _json_strings(text)) is not None:
+    if (pasted := _json_strings(text)) is not None:
         return pasted
     lines = re.split(r"\r\n|\r|\n", text)
     return [re.sub(r"\\([nrt\\\[])", lambda escape: ESCAPES[escape[1]], line) for line in lines if line]

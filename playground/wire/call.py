@@ -1,6 +1,7 @@
 """The HTTP call. Nothing is ever sent twice: only a connection that could not be made is tried elsewhere."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from .reply import Reply
 from .request import Request
 
 REDACTED = b"[key removed]"
+ESCAPABLE = re.compile(r"[^A-Za-z0-9._-]")
 MAX_REPLY_BYTES = 128 * 2**20
 MAX_EVENT_BYTES = 32 * 2**20
 NOT_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.UnsupportedProtocol)
@@ -48,8 +50,14 @@ def without_key(data: bytes, key: str, is_error: bool = False) -> bytes:
     """A short key may be an ordinary word, so it is removed only from errors, where providers echo it."""
     if len(key) < 12 and not (len(key) >= 4 and (is_error or b'"error"' in data)):
         return data
-    data = data.replace(key.encode(), REDACTED)
-    return data.replace(key.replace("/", "\\/").encode(), REDACTED) if "/" in key else data
+    if ESCAPABLE.search(key):
+        return re.sub("".join(map(_spellings, key)).encode(), REDACTED, data)
+    return data.replace(key.encode(), REDACTED)
+
+
+def _spellings(char: str) -> str:
+    """A pattern for one character of a key, as it is or as any JSON writer escapes it."""
+    return rf"(?:\\?{re.escape(char)}|(?i:\\u{ord(char):04x}))" if ESCAPABLE.match(char) else re.escape(char)
 
 
 class Call:

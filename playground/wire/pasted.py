@@ -7,21 +7,24 @@ from typing import Any, NoReturn
 import msgspec
 
 MAX_DEPTH = 64
-FENCED = re.compile(r"\A\s*(`{3,}|~{3,})[^\n]*\n(.*?)\n?[ \t]*\1\s*\Z", re.DOTALL)
+MAX_DIGITS = 1000
+OPENING_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)[^\n]*+\n")
 
 
 def unfenced(text: str) -> str:
     """The text without a Markdown code fence around it, on the same line numbers."""
     text = text.removeprefix("\ufeff")
-    found = FENCED.match(text)
-    return "\n" * text.count("\n", 0, found.start(2)) + found[2] if found else text
+    opening = OPENING_FENCE.match(text)
+    if not opening or not (rest := text[opening.end() :].rstrip()).endswith(opening[1]):
+        return text
+    return "\n" * opening[0].count("\n") + rest.removesuffix(opening[1]).rstrip(" \t").removesuffix("\n")
 
 
 def read_json(text: str) -> Any:
     """Raises ValueError with a message for the person."""
     try:
-        value = json.loads(unfenced(text), parse_constant=_not_json, parse_float=_finite)
-        _check_depth(value)
+        value = json.loads(unfenced(text), parse_constant=_not_json, parse_float=_finite, parse_int=_whole)
+        check_depth(value)
         msgspec.json.encode(value)
     except json.JSONDecodeError as error:
         hint = " JSON needs straight double quotes." if error.doc[error.pos : error.pos + 1] in tuple("'“”‘’") else ""
@@ -46,7 +49,14 @@ def _finite(digits: str) -> float:
     return number if abs(number) < float("inf") else _not_json(digits[:40])
 
 
-def _check_depth(value: Any) -> None:
+def _whole(digits: str) -> int:
+    if len(digits) > MAX_DIGITS:
+        raise ValueError(f"The number {digits[:20]}… has too many digits.")
+    return int(digits)
+
+
+def check_depth(value: Any) -> None:
+    """Raises RecursionError for a value too deep to be shown, stored and written as code."""
     level = [value]
     for _ in range(MAX_DEPTH + 1):
         inner = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))

@@ -66,10 +66,11 @@ class Reading:
             ending = endings.from_error(None, self.head.status)
         if ending.status == "failed":
             status = self.head.status if self.head.status >= 300 else None
-            ending = replace(ending, http_status=status, retry_after=self.head.header("retry-after"))
+            cause = endings.from_error(None, status).cause if ending.cause == "provider" else ending.cause
+            ending = replace(ending, cause=cause, http_status=status, retry_after=self.head.header("retry-after"))
         elif ending.status == "completed" and self.damaged:
             ending = Ending("incomplete", "damaged")
-        return self.draft.finish(ending)
+        return _without_halves(self.draft.finish(ending))
 
     def _read_body(self, head: Head, whole: bool) -> None:
         body = _decodable(b"".join(self.body).removeprefix(BOM_UTF8))
@@ -97,6 +98,12 @@ def _decodable(data: bytes) -> bytes:
     if not data.isascii():
         data = data.decode(errors="replace").encode()
     return halves.park(data) if b"\\u" in data else data
+
+
+def _without_halves(reply: Reply) -> Reply:
+    """Growing text rejoins its own halves. These are the rest: in an error, a source's title or a name."""
+    text = msgspec.json.encode(reply).decode()
+    return msgspec.json.decode(halves.rejoin(text), type=Reply) if halves.PARKED.search(text) else reply
 
 
 def _error_in(body: bytes) -> Any:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from playground.catalog.target import Target
-from playground.catalog.types import Format, Values
+from playground.catalog.types import MAX_TOOLS, Format, Values
 
 from .formats import CODECS
 from .formats.base import Unsendable
@@ -63,6 +63,10 @@ def build(target: Target, settings: Settings, messages: list[Message]) -> Reques
     fields, builtin = _fields(target, settings.values)
     tools = [codec.write_tool(tool) for tool in settings.tools]
     tools += [codec.write_builtin_tool(target, name, options) for name, options in builtin.items()]
+    if len(tools) > MAX_TOOLS:
+        raise Unsendable(
+            f"A request takes up to {MAX_TOOLS} tools, search and retrieval included; this has {len(tools)}."
+        )
     if tools:
         fields["tools"] = tools
     # Servers other than GLM's report a stream's usage only when asked.
@@ -80,6 +84,8 @@ def extra_problem(target: Target, extra: Json) -> str | None:
     """Extra JSON may not say again what the page already shows elsewhere."""
     own = {"model", "tools", *CODECS[target.format].transcript_keys, *target.parameters}
     paths = [*extra, *(f"{key}.{inner}" for key, value in extra.items() if isinstance(value, dict) for inner in value)]
+    # Anything but an object would replace the controls inside it.
+    own |= {parent for path in own if not isinstance(extra.get(parent := path.partition(".")[0]), dict)}
     # These two share an object with fields that only Extra JSON can give, such as a JSON Schema.
     shared = {p.path for p in target.parameters.values() if p.role == "json"}
     if taken := next((path for path in paths if path in own - shared), None):

@@ -40,7 +40,7 @@ def read_tool(definition: Any) -> Tool:
     extra = {key: value for key, value in definition.items() if key not in OWN_KEYS and value is not None}
     # Messages calls an ordinary tool "custom".
     kind = "function" if "input_schema" in definition else kind
-    return Tool(name, kind, description, schema, [read_tool(function) for function in inner], extra)
+    return Tool(name, kind, description, schema, _members(kind, inner), extra)
 
 
 def read_tools(text: str, target: Target) -> list[Tool]:
@@ -67,6 +67,15 @@ def read_tools(text: str, target: Target) -> list[Tool]:
 def write_tools(tools: list[Tool], target: Target) -> str:
     """The editor's text, in the format's own shape."""
     return pretty([CODECS[target.format].write_tool(tool) for tool in tools]) if tools else ""
+
+
+def _members(kind: str, definitions: list[Any]) -> list[Tool]:
+    if definitions and kind != "namespace":
+        raise ValueError("only a namespace holds other tools")
+    members = [read_tool(definition) for definition in definitions]
+    if any(member.kind == "namespace" for member in members):
+        raise ValueError("a namespace cannot hold another namespace")
+    return members
 
 
 def _fitting(tool: Tool, target: Target, earlier: dict[str, Tool]) -> Tool:

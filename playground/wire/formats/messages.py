@@ -11,6 +11,7 @@ from playground.catalog.target import Target
 
 from .. import endings
 from ..events import Event, Grow, Named, Put, Usage
+from ..pasted import check_depth
 from ..settings import Settings, Tool
 from ..transcript import Json, Message, Part, Reasoning, Search, Source, Sources, Text, ToolCall, ToolResult
 from .base import Codec, Count, Unsendable, json_text, no_parameters, present
@@ -53,12 +54,14 @@ def _block(part: Part) -> Json | None:
 
 def _input(call: ToolCall) -> Json:
     try:
-        return msgspec.json.decode(call.arguments or "{}", type=Json)
+        value = msgspec.json.decode(call.arguments or "{}", type=Json)
+        check_depth(value)
     except (msgspec.DecodeError, RecursionError):
         raise Unsendable(
-            f"The arguments of the call to {call.name} are not a JSON object, which Messages requires. "
-            "Edit or regenerate that reply."
+            f"The arguments of the call to {call.name} are not a JSON object, which Messages requires, "
+            "or are nested too deeply. Edit or regenerate that reply."
         ) from None
+    return value
 
 
 def write_tool(tool: Tool) -> Json:

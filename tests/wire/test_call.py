@@ -1,0 +1,167 @@
+"""The HTTP call, against real servers on this machine."""
+
+import asyncio
+import json
+import socket
+import struct
+import time
+
+import pytest
+
+from playground.wire import call
+from playground.wire.call import Call, Patience, new_client
+from playground.wire.request import Request
+from tests.loopback import refusing, serving
+from tests.streams import chat_stream, delta, finish, sse
+
+KEY = "sk-test/0123456789"
+HALF = sse(delta(content="Half"))
+AMPLE = Patience(silence=30, total=30)
+
+
+def send(url, fallback=None, patience=AMPLE, key=KEY, times=1):
+    """Gives the last reply, and everything that would be recorded."""
+
+    async def run():
+        async with new_client() as client:
+            for _ in range(times):
+                blocks = []
+                request = Request("chat", url, {}, "Authorization", fallback_url=fallback)
+                one = Call(request, key, lambda block, at, blocks=blocks: blocks.append(block), patience)
+                reply = one.finish(await one.send(client, b'{"sent": 1}'))
+        return reply, f"{b''.join(blocks).decode()} {one.reading.head}"
+
+    return asyncio.run(run())
+
+
+def hello(exchange):
+    exchange.reply(chat_stream())
+
+
+def stalling(data):
+    def answer(exchange):
+        exchange.reply(data)
+        exchange.rfile.read()
+
+    return answer
+
+
+def repeating(data, again):
+    def answer(exchange):
+        exchange.reply(data)
+        while True:
+            exchange.wfile.write(again)
+            time.sleep(0.005)
+
+    return answer
+
+
+def reset(exchange):
+    exchange.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    exchange.rfile.close()
+    exchange.connection.close()
+
+
+def test_the_body_and_key_are_sent_and_the_raw_reply_is_kept():
+    with serving(hello) as server:
+        reply, recorded = send(server.url)
+    [sent] = server.received
+    assert (sent.body, sent.headers["Authorization"]) == (b'{"sent": 1}', f"Bearer {KEY}")
+    assert (reply.message.text, reply.ending.status) == ("Hello", "completed")
+    assert recorded.startswith(chat_stream().decode())
+
+
+def test_the_fallback_is_used_when_no_connection_could_be_made():
+    with refusing() as closed, serving(hello) as fallback:
+        reply, recorded = send(closed, fallback.url)
+    assert (reply.ending.status, len(fallback.received)) == ("completed", 1)
+    assert fallback.url in recorded
+
+
+def test_no_connection_is_a_failure_that_costs_nothing():
+    with refusing() as closed:
+        endings = [send(closed, fallback)[0].ending for fallback in (None, closed)]
+    assert [(e.status, e.cause, e.is_free(False)) for e in endings] == [("failed", "no_connection", True)] * 2
+
+
+@pytest.mark.parametrize(
+    ("answer", "patience", "status", "cause", "text"),
+    [
+        (lambda exchange: exchange.reply(status=503), AMPLE, "failed", "overloaded", ""),
+        (lambda exchange: None, AMPLE, "interrupted", "cut", ""),
+        (reset, AMPLE, "interrupted", "cut", ""),
+        (lambda exchange: exchange.reply(HALF), AMPLE, "interrupted", "cut", "Half"),
+        (lambda exchange: exchange.reply(HALF, headers={"Content-Length": "999"}), AMPLE, "interrupted", "cut", "Half"),
+        (lambda exchange: exchange.reply(b"{", headers={"Content-Length": "999"}), AMPLE, "interrupted", "cut", ""),
+        (lambda exchange: exchange.rfile.read(), Patience(silence=0.7), "interrupted", "timeout", ""),
+        (stalling(HALF), Patience(silence=0.7), "interrupted", "timeout", "Half"),
+        (repeating(HALF, b": ping\n\n"), Patience(total=1), "interrupted", "endless", "Half"),
+    ],
+    ids=["error", "hang-up", "reset", "close", "short", "short body", "silence", "stall", "never-ending"],
+)
+def test_once_connected_nothing_is_sent_again_and_the_text_is_kept(answer, patience, status, cause, text):
+    with serving(answer) as server, serving(hello) as fallback:
+        reply, _ = send(server.url, fallback.url, patience)
+    assert (reply.ending.status, reply.ending.cause, reply.message.text) == (status, cause, text)
+    assert (len(server.received), fallback.received, reply.ending.is_free(True)) == (1, [], False)
+
+
+def test_a_reply_that_drips_is_read_whole():
+    def drip(exchange):
+        exchange.reply()
+        for byte in chat_stream("ñ你"):
+            exchange.wfile.write(bytes([byte]))
+            time.sleep(0.0005)
+
+    with serving(drip) as server:
+        reply, _ = send(server.url)
+    assert (reply.message.text, reply.ending.status) == ("ñ你", "completed")
+
+
+@pytest.mark.parametrize("answer", [stalling(chat_stream()), repeating(HALF + sse(finish()), b": ping\n\n")])
+def test_a_finished_reply_does_not_wait_for_the_connection_to_close(answer):
+    with serving(answer) as server:
+        reply, _ = send(server.url, patience=Patience(silence=60, total=60, after_ending=0.1))
+    assert (reply.ending.status, reply.usage.output) == ("completed", 5)
+    assert reply.timing.total < 60_000
+
+
+@pytest.mark.parametrize(
+    ("limit", "again"), [("MAX_REPLY_BYTES", HALF * 50), ("MAX_EVENT_BYTES", b"x" * 5000)], ids=["reply", "event"]
+)
+def test_a_reply_past_a_size_limit_is_cut_off(monkeypatch, limit, again):
+    monkeypatch.setattr(call, limit, 10_000)
+    with serving(repeating(HALF, again)) as server:
+        reply, recorded = send(server.url)
+    assert reply.ending.cause == "endless"
+    assert len(recorded) < 500_000
+
+
+def test_a_redirect_is_not_followed():
+    with serving(hello) as other, serving(lambda e: e.reply(status=307, headers={"Location": other.url})) as server:
+        reply, _ = send(server.url)
+    assert (reply.ending.cause, other.received) == ("redirect", [])
+
+
+def test_cookies_are_neither_kept_nor_recorded():
+    with serving(lambda exchange: exchange.reply(chat_stream(), headers={"Set-Cookie": "user=ada"})) as server:
+        _, recorded = send(server.url, times=2)
+    assert [sent.headers["Cookie"] for sent in server.received] == [None, None]
+    assert "ada" not in recorded
+
+
+@pytest.mark.parametrize("key", [KEY, "short1", "sk-a&b<c>'d=0123456789", 'sk-"quoted"\\0123456789'])
+@pytest.mark.parametrize(
+    "escapes", [{}, {"/": "\\/"}, {"&": "\\u0026", "<": "\\u003c", ">": "\\u003E"}], ids=["plain", "PHP", "Go"]
+)
+def test_an_echoed_key_is_removed_from_the_reply_and_the_record(key, escapes):
+    body = json.dumps({"error": {"message": f"Bad key {key}."}}).translate(str.maketrans(escapes))
+    with serving(lambda exchange: exchange.reply(body.encode(), 401, {"X-Echo": key})) as server:
+        reply, recorded = send(server.url, key=key)
+    assert reply.ending.said == "Bad key [key removed]."
+    assert key[-6:] not in recorded
+
+
+def test_a_short_key_that_is_a_word_stays_in_an_answer():
+    with serving(hello) as server:
+        assert send(server.url, key="Hello")[0].message.text == "Hello"

@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+from playground.catalog.types import FORMATS
+from playground.wire.endings import MESSAGES, Ending
+from tests.streams import delta, finish, read, sse
+from tests.wire.building import STREAMS
+
+
+def refusal(body, status, format="chat", **options):
+    return read(format, json.dumps(body).encode(), status, **options).ending
+
+
+@pytest.mark.parametrize(
+    ("format", "reason", "status", "cause"),
+    [
+        ("chat", "stop", "completed", ""),
+        ("chat", "tool_calls", "completed", ""),
+        ("chat", "length", "incomplete", "length"),
+        ("chat", "sensitive", "incomplete", "moderation"),
+        ("chat", "model_context_window_exceeded", "incomplete", "context"),
+        ("chat", "network_error", "failed", "inference"),
+        ("chat", "tired", "incomplete", "unknown_reason"),
+        ("messages", "end_turn", "completed", ""),
+        ("messages", "stop_sequence", "completed", ""),
+        ("messages", "tool_use", "completed", ""),
+        ("messages", "max_tokens", "incomplete", "length"),
+        ("messages", "refusal", "incomplete", "refusal"),
+        ("messages", "pause_turn", "incomplete", "unknown_reason"),
+    ],
+)
+def test_each_reason_has_its_status_and_keeps_the_text_and_usage(format, reason, status, cause):
+    reply = read(format, STREAMS[format](reason=reason))
+    assert (reply.ending, reply.message.text, reply.usage.output) == (Ending(status, cause, reason), "Hello", 5)
+
+
+def test_every_cause_has_a_message_of_its_own():
+    assert len(set(MESSAGES.values())) == len(MESSAGES)
+
+
+def test_a_limit_spent_on_reasoning_offers_a_higher_limit_or_a_lower_effort():
+    ending = read("chat", sse(delta(reasoning_content="Hmm"), delta(content="\n"), finish("length"))).ending
+    assert ending.status == "incomplete"
+    assert "Raise the limit or lower the effort" in ending.message
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_stream_that_closes_before_its_ending_is_interrupted_and_keeps_its_text(format):
+    events = STREAMS[format]().removesuffix(sse(b"[DONE]")).split(b"\n\n")[:-1]
+    for tail in (b"", b"\n\n" + events[-1][:-5]):
+        reply = read(format, b"\n\n".join(events[:-1]) + tail)
+        assert (reply.ending, reply.message.text) == (Ending("interrupted", "cut"), "Hello")
+
+
+def test_done_alone_is_not_an_ending():
+    assert read("chat", sse(delta(content="a"), b"[DONE]")).ending.status == "interrupted"
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_stream_with_an_unreadable_event_is_not_complete(format):
+    assert read(format, sse(b'{"broken') + STREAMS[format]()).ending == Ending("incomplete", "damaged")
+
+
+@pytest.mark.parametrize(
+    ("status", "type", "cause"),
+    [
+        (400, "invalid_request_error", "invalid"),
+        (401, "authentication_error", "key"),
+        (402, "insufficient_quota_error", "balance"),
+        (403, "permission_error", "forbidden"),
+        (404, "not_found_error", "not_found"),
+        (429, "rate_limit_error", "rate_limit"),
+        (500, "internal_server_error", "provider"),
+        (502, "upstream_error", "provider"),
+        (503, "service_unavailable_error", "overloaded"),
+    ],
+)
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_error_keeps_the_providers_words_field_suggestion_and_wait(format, status, type, cause):
+    error = {"code": status, "message": "No", "type": type, "param": "model", "fallback_suggestion": "glm-5.3"}
+    ending = refusal({"error": error}, status, format, headers=[("Retry-After", "30")])
+    assert ending == Ending("failed", cause, type, "No", "model", "glm-5.3", "30", status, refused=True)
+    assert (ending.is_free(False), ending.is_free(True)) == (status < 500, True)
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "cause"),
+    [
+        ("1210", 400, "invalid"),
+        ("1113", 429, "balance"),
+        ("1261", 400, "context"),
+        ("1301", 400, "moderation"),
+        ("1302", 429, "rate_limit"),
+        ("1305", 429, "overloaded"),
+    ],
+)
+def test_a_vendor_code_outranks_the_http_status(code, status, cause):
+    ending = refusal({"error": {"code": code, "message": "No"}}, status)
+    assert (ending.cause, ending.reason, ending.said) == (cause, code, "No")
+
+
+def test_an_error_sent_as_a_success_is_a_failure():
+    ending = refusal({"code": 1001, "msg": "No key", "success": False}, 200, "responses")
+    assert (ending.status, ending.cause, ending.said) == ("failed", "key", "No key")
+
+
+def test_a_messages_error_is_read_as_a_body_and_as_an_event():
+    error = {"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}}
+    for ending in (refusal(error, 529, "messages"), read("messages", sse(error)).ending):
+        assert (ending.status, ending.cause, ending.said) == ("failed", "overloaded", "Busy")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_error_in_mid_stream_outranks_a_later_ending_and_may_be_billed(format):
+    ending = read(format, sse({"error": {"message": "Lost"}}) + STREAMS[format]()).ending
+    assert (ending.status, ending.said, ending.is_free(True)) == ("failed", "Lost", False)
+
+
+@pytest.mark.parametrize("body", [b"", b"<html>\n\n<h1>Bad gateway</h1>", b"\xff\xfe"])
+@pytest.mark.parametrize(("status", "cause"), [(502, "provider"), (200, "unreadable")])
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_proxys_page_is_a_failure_of_unknown_cost(format, status, cause, body):
+    ending = read(format, body, status).ending
+    assert (ending.status, ending.cause, ending.is_free(True)) == ("failed", cause, False)
+    assert ending.said == body.decode(errors="replace")
+
+
+def test_an_error_status_explains_an_error_that_came_as_an_event():
+    ending = read("chat", sse({"error": {"message": "No"}}), 401).ending
+    assert (ending.cause, ending.said, ending.http_status) == ("key", "No", 401)
+
+
+def test_half_a_character_in_an_error_is_replaced():
+    assert refusal({"error": {"message": "a\ud83db"}}, 400).said == "a\ufffdb"
