@@ -2,6 +2,7 @@
 
 import json
 import random
+from copy import deepcopy
 
 import msgspec
 import pytest
@@ -25,7 +26,7 @@ def samples(format):
 
 def with_other_value(value, rng):
     if not value or not isinstance(value, dict | list) or rng.random() < 0.1:
-        return rng.choice(VALUES)
+        return deepcopy(rng.choice(VALUES))
     key = rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
     value[key] = with_other_value(value[key], rng)
     return value
