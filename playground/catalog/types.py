@@ -38,6 +38,8 @@ class Parameter(Entry, frozen=True, kw_only=True):
     default: Value | None = None
     initial: Value | None = None
     required: bool = False
+    multiline: bool = False
+    # Never in a share.
     private: bool = False
     single_use: bool = False
 
@@ -106,6 +108,8 @@ class Provider(Entry, frozen=True, kw_only=True):
     maps_efforts: bool = False
     refusals_are_free: bool = False
     search_engine: str | None = None
+    # Formats in which no reference confirms that it honours a system prompt and tools.
+    unverified_prompts: list[Format] = []
     overrides: list[Override] = []
 
     @property

@@ -1,9 +1,11 @@
 """Everything that a request is made from, besides the transcript."""
 
+import json
+
 from msgspec import Struct
 
 from playground.catalog.target import Target
-from playground.catalog.types import Format, ToolKind, Values
+from playground.catalog.types import Format, ToolKind, Value, Values
 
 from .transcript import Json
 
@@ -49,3 +51,21 @@ class Settings(Struct, omit_defaults=True):
     def functions(self) -> list[Tool]:
         """Every tool that can be called, those inside namespaces too."""
         return [inner for tool in self.tools for inner in (tool.tools if tool.kind == "namespace" else [tool])]
+
+
+def differences(before: Settings, after: Settings) -> list[str]:
+    """What changed among the settings that are sent, in a few words each."""
+    old, new = (
+        {"provider": each.provider, "format": each.format, "model": each.wire_model} | each.values
+        for each in (before, after)
+    )
+    changed = [name for name in new | old if old.get(name) != new.get(name)]
+    long = {"system": "system prompt", "tools": "tools", "extra": "extra JSON"}
+    return [f"{name} {_brief(old.get(name))} → {_brief(new.get(name))}" for name in changed] + [
+        f"{label} changed" for name, label in long.items() if getattr(before, name) != getattr(after, name)
+    ]
+
+
+def _brief(value: Value | None) -> str:
+    text = "unset" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 40 else text[:39] + "…"
