@@ -1,0 +1,1 @@
+"""Sign-in and members. There is no open mode."""

@@ -1,0 +1,38 @@
+"""Who may ask for what. Every view needs a signed-in member unless it says otherwise."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.middleware import HtmxDetails
+
+from .models import User
+
+P = ParamSpec("P")
+
+
+class MemberRequest(HttpRequest):
+    user: User
+    htmx: HtmxDetails
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: Any, view_func: Any) -> Any:
+        # A fragment request would otherwise follow the redirect and paste the sign-in page into this one.
+        return HttpResponseClientRefresh() if request.htmx else super().handle_no_permission(request, view_func)
+
+
+def owner_only(
+    view: Callable[Concatenate[MemberRequest, P], HttpResponse],
+) -> Callable[Concatenate[MemberRequest, P], HttpResponseBase]:
+    @wraps(view)
+    def checked(request: MemberRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
+        if not request.user.is_owner:
+            raise PermissionDenied("Only the owner can do this.")
+        return view(request, *args, **kwargs)
+
+    return checked

@@ -1,0 +1,1 @@
+"""Rates, the ledger and budgets. Money is Decimal, is never rounded before display, and unknown is never zero."""

@@ -1,0 +1,81 @@
+"""A run is entered at its ceiling before it is sent, and settled when it ends."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.db.models import Count, Q, QuerySet, Sum
+
+from playground.accounts.models import User
+from playground.wire.reply import Reply
+
+from . import budgets, tokens
+from .models import Entry
+from .quote import Quote
+
+# A provider may go on writing for a moment after the connection closes.
+UNSEEN_OUTPUT = 1024
+
+
+def reserve(user: User, quoted: Quote) -> Entry:
+    """Call it in a transaction. Raises `budgets.Refused`."""
+    budgets.require_room(user, quoted)
+    provider = quoted.target.provider
+    return Entry.objects.create(
+        user=user,
+        kind=Entry.Kind.SIMULATED if provider.simulated else Entry.Kind.SPEND,
+        provider=provider.id,
+        provider_name=provider.name,
+        model=quoted.model,
+        format=quoted.target.format,
+        effort=quoted.effort,
+        rates=quoted.rates,
+        estimated_input=quoted.input.likely,
+        searches=None if quoted.may_search else 0,
+        ceiling=quoted.ceiling,
+        held=quoted.ceiling or Decimal(),
+    )
+
+
+def settle(entry: Entry, reply: Reply, free: bool) -> None:
+    """`free` says that the run is known not to be charged if it has no usage."""
+    entry.status, entry.free = reply.ending.status, free
+    if usage := reply.usage:
+        entry.input, entry.output, entry.cached, entry.reasoning = (
+            usage.input,
+            usage.output,
+            usage.cached,
+            usage.reasoning,
+        )
+    if reply.searches is not None:
+        entry.searches = reply.searches
+    cost = entry.cost
+    entry.amount = cost.amount
+    entry.held = _cautious(entry, reply) if cost.amount is None else cost.amount + cost.possibly_more
+    entry.save(force_update=True)
+
+
+def _cautious(entry: Entry, reply: Reply) -> Decimal:
+    """Twice the estimate of what was sent and seen. Where nothing was streamed, all may have been written unseen."""
+    if entry.rates is None or entry.ceiling is None:
+        return Decimal()
+    search = entry.rates.search * (1 if entry.searches is None else entry.searches)
+    if reply.timing.first_token is None:
+        return entry.ceiling + search
+    seen = tokens.of_messages([reply.message], with_reasoning=True).likely
+    return min(entry.rates.of(2 * entry.estimated_input, 2 * seen + UNSEEN_OUTPUT), entry.ceiling) + search
+
+
+@dataclass(frozen=True)
+class Total:
+    runs: int
+    spend: Decimal | None
+    simulated: Decimal | None
+    imported: Decimal | None
+    # Runs that ended with no known cost, which the sums leave out.
+    unknown: int
+
+
+def total(entries: QuerySet[Entry]) -> Total:
+    sums = {kind: Sum("amount", filter=Q(kind=kind)) for kind in Entry.Kind.values}
+    unknown = Count("pk", filter=Q(amount=None) & ~Q(status="streaming"))
+    return Total(**entries.aggregate(runs=Count("pk"), unknown=unknown, **sums))

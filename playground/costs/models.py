@@ -1,0 +1,80 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from playground.storage.fields import MoneyField, StructField, new_id
+from playground.wire.events import Usage
+
+from .pricing import Cost, Rates
+
+
+class Rate(models.Model):
+    """The owner's own prices for a model at a provider, from a date on."""
+
+    provider = models.SlugField(max_length=80)
+    # With its group suffix, unless that is the provider's default.
+    model = models.CharField(max_length=300)
+    effective = models.DateField()
+    input = MoneyField()
+    cached = MoneyField()
+    output = MoneyField()
+    search = MoneyField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["provider", "model", "effective"], name="one_rate_a_day")]
+
+
+class Budget(models.Model):
+    """A limit for each calendar month (UTC): a member's, or without one the workspace's."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
+    limit = MoneyField()
+    allow_unpriced = models.BooleanField(default=False)
+
+
+class Entry(models.Model):
+    """One run in the ledger. It holds no text, and outlives the run."""
+
+    class Kind(models.TextChoices):
+        SPEND = "spend"
+        SIMULATED = "simulated"
+        IMPORTED = "imported"
+
+    id = models.CharField(primary_key=True, max_length=16, default=new_id)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, db_index=False)
+    created = models.DateTimeField(default=timezone.now)
+    kind = models.CharField(max_length=9, choices=Kind)
+    provider = models.CharField(max_length=80)
+    provider_name = models.CharField(max_length=60)
+    model = models.CharField(max_length=300)
+    format = models.CharField(max_length=9)
+    # The level at which it really ran.
+    effort = models.CharField(max_length=9)
+    status = models.CharField(max_length=11, default="streaming")
+    rates: "StructField[Rates | None]" = StructField(Rates, null=True)
+
+    estimated_input = models.IntegerField(default=0)
+    input = models.BigIntegerField(null=True)
+    cached = models.BigIntegerField(null=True)
+    output = models.BigIntegerField(null=True)
+    reasoning = models.BigIntegerField(null=True)
+    searches = models.IntegerField(null=True, default=0)
+    free = models.BooleanField(default=False)
+
+    # None is unknown.
+    amount = MoneyField(null=True)
+    ceiling = MoneyField(null=True)
+    # What counts against budgets: the ceiling, then the cost, or a cautious estimate where that is unknown.
+    held = MoneyField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["kind", "created"], name="entry_by_day"),
+            models.Index(fields=["user", "provider", "model", "effort", "created"], name="entry_by_habit"),
+        ]
+
+    @property
+    def cost(self) -> Cost:
+        reported = self.input is not None and self.output is not None
+        usage = Usage(self.input or 0, self.output or 0, self.cached, self.reasoning) if reported else None
+        return Cost(self.rates, usage, self.searches, self.free, pending=self.status == "streaming")

@@ -1,0 +1,110 @@
+"""What a request may cost, before it is sent."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from statistics import median
+
+from playground.accounts.models import User
+from playground.catalog.target import Target
+from playground.wire.formats.chat import keeps_reasoning
+from playground.wire.settings import Settings
+from playground.wire.transcript import Message
+
+from . import tokens
+from .models import Entry
+from .pricing import Rates
+from .rates import priced_name, rates_for
+
+HABIT_RUNS = 50
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """The reported input of an earlier request that held the first `messages` of this transcript."""
+
+    input: int
+    messages: int
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Quote:
+    target: Target
+    # The model's `priced_name`, and the level at which it will run.
+    model: str
+    effort: str
+    rates: Rates | None
+    input: tokens.Size
+    anchored: bool
+    max_output: int
+    assumes_maximum: bool
+    may_search: bool
+    # What the ceiling leaves out.
+    extras: list[str]
+
+    @property
+    def ceiling(self) -> Decimal | None:
+        return self.rates.of(self.most_input, self.max_output) if self.rates else None
+
+    @property
+    def most_input(self) -> int:
+        return min(self.input.bound, self.target.model.context)
+
+    @property
+    def near_context_limit(self) -> bool:
+        return self.input.likely > 0.85 * self.target.model.context
+
+
+def quote(target: Target, settings: Settings, messages: list[Message], anchor: Anchor | None = None) -> Quote:
+    name = priced_name(target.provider, settings.model, settings.group)
+    return quote_at(rates_for(target.provider, name), target, settings, messages, anchor)
+
+
+def quote_at(
+    rates: Rates | None, target: Target, settings: Settings, messages: list[Message], anchor: Anchor | None = None
+) -> Quote:
+    """As `quote`, with no query: for many requests at the same rates."""
+    if anchor and _prefix(anchor.settings) != _prefix(settings):
+        anchor = None
+    known = tokens.Size(anchor.input, anchor.input) if anchor else tokens.of_settings(settings)
+    new = messages[anchor.messages :] if anchor else messages
+    limit = target.value_of("max_output", settings.values)
+    may_search = "web_search.enable" in settings.values
+    extras = {
+        "web search": may_search,
+        "retrieval": "retrieval.knowledge_id" in settings.values,
+        "images": any(message.images for message in new),
+        "the pasted response’s history": "previous_response_id" in settings.values and not anchor,
+        "Extra JSON": bool(settings.extra),
+    }
+    return Quote(
+        target,
+        priced_name(target.provider, settings.model, settings.group),
+        target.effort_level(settings.values),
+        rates,
+        known + tokens.of_messages(new, _with_reasoning(settings)),
+        anchored=anchor is not None,
+        max_output=limit if isinstance(limit, int) else target.model.max_output,
+        assumes_maximum=limit is None,
+        may_search=may_search,
+        extras=[name for name, applies in extras.items() if applies],
+    )
+
+
+def likely_cost(user: User, quoted: Quote) -> tuple[Decimal, int] | None:
+    """The cost at the median output of this user's latest like runs, and how many there are. The cache is ignored."""
+    like = Entry.objects.filter(user=user, provider=quoted.target.provider.id, model=quoted.model, effort=quoted.effort)
+    latest = like.filter(status="completed", output__isnull=False).order_by("-created")[:HABIT_RUNS]
+    outputs = [output or 0 for output in latest.values_list("output", flat=True)]
+    if not (outputs and quoted.rates):
+        return None
+    return quoted.rates.of(quoted.input.likely, min(round(median(outputs)), quoted.max_output)), len(outputs)
+
+
+def _with_reasoning(settings: Settings) -> bool:
+    return settings.format != "chat" or keeps_reasoning(settings)
+
+
+def _prefix(settings: Settings) -> tuple[object, ...]:
+    pasted = None if settings.local_history else settings.values.get("previous_response_id")
+    return settings.provider, settings.model, settings.system, settings.tools, _with_reasoning(settings), pasted

@@ -1,0 +1,1 @@
+"""Keys and custom endpoints: the catalog as this installation has set it up."""
