@@ -1,0 +1,1 @@
+"""One upstream call: its task, its record, the live feed, the websocket, and stored responses."""

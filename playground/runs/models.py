@@ -1,0 +1,102 @@
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from playground.costs.models import Entry
+from playground.storage.fields import StructField
+from playground.wire.reading import Head
+from playground.wire.reply import Reply
+from playground.wire.request import Request
+
+# For each key of a document, the number of its piece; for the history, ranges of numbers.
+Shelf = dict[str, int | list[tuple[int, int]]]
+
+
+class Picture(models.Model):
+    """An uploaded image. Transcripts name it by its digest."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
+    digest = models.CharField(max_length=64)
+    media_type = models.CharField(max_length=20)
+    uploaded = models.DateTimeField(default=timezone.now)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "digest"], name="one_copy_of_a_picture")]
+
+
+class Archive(models.Model):
+    """The runs of one conversation or experiment, and the content that they share. Deleting it removes their text."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    pictures = models.ManyToManyField(Picture)
+    # From this moment nothing in it is served. Housekeeping removes it once that can no longer be undone.
+    deleted = models.DateTimeField(null=True, db_index=True)
+
+
+class Piece(models.Model):
+    """A JSON value that is stored once, however many requests hold it."""
+
+    archive = models.ForeignKey(Archive, models.CASCADE, db_index=False)
+    number = models.IntegerField()
+    digest = models.CharField(max_length=32)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["archive", "number"], name="numbered_pieces")]
+
+
+class Run(models.Model):
+    entry = models.OneToOneField(Entry, models.PROTECT, primary_key=True)
+    archive = models.ForeignKey(Archive, models.CASCADE)
+    settings_shelf: "StructField[Shelf]" = StructField(Shelf)
+    # The request without its body.
+    envelope: "StructField[Request]" = StructField(Request)
+    body_shelf: "StructField[Shelf]" = StructField(Shelf)
+    # The fingerprint of the key, if the provider was asked to store the response.
+    stored_by = models.CharField(max_length=12, default="")
+    continues_stored = models.BooleanField(default=False)
+
+    # The process that owns a live run renews this. It is None once the run has ended.
+    lease = models.DateTimeField(null=True)
+    stop_requested = models.BooleanField(default=False)
+    head: "StructField[Head | None]" = StructField(Head, null=True)
+    reply: "StructField[Reply | None]" = StructField(Reply, null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["lease"], condition=models.Q(lease__isnull=False), name="live_runs")]
+
+
+class Checkpoint(models.Model):
+    """A stretch of a run's raw reply, compressed. Checkpoints are only ever appended."""
+
+    run = models.ForeignKey(Run, models.CASCADE, db_index=False)
+    # The position of its first block in the reply.
+    start = models.IntegerField()
+    # How many events the reply held by its end.
+    events = models.IntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "start"], name="ordered_checkpoints")]
+
+
+class StoredResponse(models.Model):
+    """A response that the provider keeps. The row outlives its run, because the provider's copy does."""
+
+    RETENTION = timedelta(days=7)
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    run = models.OneToOneField(Run, models.SET_NULL, null=True, related_name="stored")
+    response_id = models.TextField(db_index=True)
+    provider = models.CharField(max_length=80)
+    model = models.CharField(max_length=300)
+    account = models.CharField(max_length=12)
+    expires = models.DateTimeField()
+    deleted = models.BooleanField(default=False)
+
+    @property
+    def expired(self) -> bool:
+        return self.expires <= timezone.now()

@@ -1,0 +1,90 @@
+"""Settings and request bodies as content-addressed pieces, so that a history is stored once and not once a turn."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from playground.wire.formats import CODECS
+from playground.wire.request import Request
+from playground.wire.settings import Settings
+from playground.wire.transcript import Json
+
+from .models import Archive, Piece, Run, Shelf
+
+# Past this, a query names the archive and not each piece.
+MANY_PIECES = 500
+
+
+class Shelver:
+    """Use it in a transaction, and call `save` before that ends."""
+
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
+        # The lock keeps two writers from giving out the same number.
+        Archive.objects.select_for_update().only("pk").get(pk=archive.pk)
+        self.numbers = dict(Piece.objects.filter(archive=archive).values_list("digest", "number"))
+        self.new: list[Piece] = []
+
+    def fields(self, settings: Settings, request: Request) -> dict[str, Any]:
+        """The fields of a `Run` that hold these."""
+        kept = msgspec.to_builtins(replace(settings, remembered={}, mocks={}))
+        history = CODECS[request.format].history_key
+        return {
+            "settings_shelf": {key: self._number(value) for key, value in kept.items()},
+            "envelope": replace(request, body={}),
+            "body_shelf": {
+                key: self._ranges(value) if key == history else self._number(value)
+                for key, value in request.body.items()
+            },
+        }
+
+    def save(self) -> None:
+        Piece.objects.bulk_create(self.new)
+        self.new = []
+
+    def _number(self, value: Any) -> int:
+        data = msgspec.json.encode(value)
+        digest = hashlib.sha256(data).hexdigest()[:32]
+        if digest not in self.numbers:
+            self.numbers[digest] = len(self.numbers)
+            self.new.append(Piece(archive=self.archive, number=self.numbers[digest], digest=digest, data=data))
+        return self.numbers[digest]
+
+    def _ranges(self, items: list[Json]) -> list[tuple[int, int]]:
+        ranges: list[tuple[int, int]] = []
+        for number in map(self._number, items):
+            start = ranges.pop()[0] if ranges and ranges[-1][1] == number else number
+            ranges.append((start, number + 1))
+        return ranges
+
+
+def settings_of(runs: Iterable[Run]) -> dict[str, Settings]:
+    """By run id, in one query. The runs are of one archive."""
+    runs = list(runs)
+    documents = _documents(runs[0].archive_id, [run.settings_shelf for run in runs]) if runs else []
+    return {run.pk: msgspec.convert(document, Settings) for run, document in zip(runs, documents, strict=True)}
+
+
+def requests_of(runs: Iterable[Run]) -> dict[str, Request]:
+    """The exact requests, but that uploaded images are named and not embedded. As `settings_of`."""
+    runs = list(runs)
+    bodies = _documents(runs[0].archive_id, [run.body_shelf for run in runs]) if runs else []
+    return {run.pk: replace(run.envelope, body=body) for run, body in zip(runs, bodies, strict=True)}
+
+
+def _documents(archive_id: int, shelves: list[Shelf]) -> list[Json]:
+    wanted = {number for shelf in shelves for place in shelf.values() for number in _numbers(place)}
+    pieces = Piece.objects.filter(archive=archive_id)
+    pieces = pieces.filter(number__in=wanted) if len(wanted) < MANY_PIECES else pieces
+    values = {n: msgspec.json.decode(data) for n, data in pieces.values_list("number", "data") if n in wanted}
+    return [
+        {key: values[at] if isinstance(at, int) else [values[n] for n in _numbers(at)] for key, at in shelf.items()}
+        for shelf in shelves
+    ]
+
+
+def _numbers(place: int | list[tuple[int, int]]) -> list[int]:
+    return [place] if isinstance(place, int) else [number for start, end in place for number in range(start, end)]

@@ -1,0 +1,150 @@
+"""The websocket only relays. A page says which runs it watches and what it has, and gets the rest in frames."""
+
+import asyncio
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import msgspec
+from channels.consumer import get_handler_name
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.http.request import split_domain_port, validate_host
+from django.utils import timezone
+
+from playground.accounts.models import User
+
+from .feed import Feed
+from .mirror import feed_for
+from .worker import worker
+
+FRAME_SECONDS = 0.05
+HEARTBEAT_SECONDS = 15
+MAX_WATCHED = 64
+# Daphne buffers whatever it is given, so a viewer must confirm this many bytes before it is sent more.
+WINDOW_BYTES = 512 * 1024
+SIGNED_OUT = 4401
+
+Short = Annotated[str, msgspec.Meta(max_length=64, pattern=r"^[\w:]*$")]
+
+
+class Order(msgspec.Struct):
+    watch: Short = ""
+    cursor: Short = ""
+    confirm: bool = False
+
+
+class Viewer(AsyncWebsocketConsumer):
+    connected: set["Viewer"] = set()
+    # Frames go straight to the socket: the in-memory layer drops messages when it is full.
+    channel_layer_alias = "none"
+
+    async def dispatch(self, message: Any) -> None:
+        # Channels would first wait for the shared database thread, which nothing here uses.
+        await getattr(self, get_handler_name(message))(message)
+
+    async def connect(self) -> None:
+        scope: Any = self.scope
+        if not (scope["path"] == "/socket" and scope["user"].is_authenticated and same_origin(dict(scope["headers"]))):
+            return await self.close()
+        self.user_id: int = scope["user"].pk
+        self.session_key: str = scope["session"].session_key
+        self.cursors: dict[Feed, str] = {}
+        self.wake = asyncio.Event()
+        self.timer: asyncio.TimerHandle | None = None
+        self.next_frame = 0.0
+        self.unconfirmed = 0
+        self.pump = worker.spawn(self._pump())
+        self.connected.add(self)
+        return await self.accept()
+
+    async def disconnect(self, code: int) -> None:
+        if self in self.connected:
+            self.connected.remove(self)
+            self.pump.cancel()
+            for feed in self.cursors:
+                feed.listeners.discard(self._notify)
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        try:
+            order = msgspec.json.decode(text_data or "", type=Order)
+        except msgspec.DecodeError:
+            return await self.close(4400)
+        if order.confirm:
+            self.unconfirmed = 0
+        elif len(self.cursors) < MAX_WATCHED and (feed := await feed_for(self.user_id, order.watch)):
+            self.cursors[feed] = order.cursor
+            feed.listeners.add(self._notify)
+        else:
+            await self._send({"run": order.watch, "missing": True})
+        return self._notify(urgent=True)
+
+    def _notify(self, urgent: bool) -> None:
+        if urgent:
+            self.wake.set()
+        elif self.timer is None:
+            self.timer = worker.loop.call_at(self.next_frame, self.wake.set)
+
+    async def _pump(self) -> None:
+        while await self.wake.wait():
+            self.wake.clear()
+            if self.timer:
+                self.timer.cancel()
+                self.timer = None
+            for feed in list(self.cursors):
+                if self.unconfirmed < WINDOW_BYTES:
+                    await self._relay(feed)
+
+    async def _relay(self, feed: Feed) -> None:
+        frame = feed.frame(self.cursors[feed])
+        if frame["changes"] or frame.keys() & {"reset", "done", "trouble"}:
+            self.cursors[feed] = frame["cursor"]
+            if feed.saved:
+                del self.cursors[feed]
+                feed.listeners.discard(self._notify)
+            self.next_frame = worker.loop.time() + max(FRAME_SECONDS, worker.rest)
+            await self._send(frame)
+
+    async def _send(self, frame: dict[str, Any]) -> None:
+        data = msgspec.json.encode(frame)
+        self.unconfirmed += len(data)
+        await self.send(data.decode())
+        if self.unconfirmed >= WINDOW_BYTES:
+            await self.send('{"confirm":true}')
+
+
+def same_origin(headers: dict[bytes, bytes]) -> bool:
+    """The whole origin, port included: another app on localhost is not this one."""
+    origin, host = headers.get(b"origin", b"").decode("latin-1"), headers.get(b"host", b"").decode("latin-1")
+    if settings.PUBLIC_URL and origin == settings.PUBLIC_URL:
+        return True
+    public = urlsplit(settings.PUBLIC_URL).netloc == host
+    return (
+        origin == f"http://{host}" and not public and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    )
+
+
+async def send_heartbeats() -> None:
+    """Proxies drop idle sockets, and a page that hears nothing knows to reconnect."""
+    for viewer in list(Viewer.connected):
+        if viewer.unconfirmed < WINDOW_BYTES:
+            await viewer.send("{}")
+
+
+async def close_signed_out() -> None:
+    if viewers := list(Viewer.connected):
+        sessions, users = await worker.query(_still_valid, viewers)
+        for viewer in viewers:
+            if viewer.session_key not in sessions or viewer.user_id not in users:
+                await viewer.disconnect(SIGNED_OUT)
+                await viewer.close(SIGNED_OUT)
+
+
+def _still_valid(viewers: list[Viewer]) -> tuple[set[str], set[int]]:
+    sessions = Session.objects.filter(pk__in={viewer.session_key for viewer in viewers}, expire_date__gt=timezone.now())
+    users = User.objects.filter(is_active=True)
+    return set(sessions.values_list("pk", flat=True)), set(users.values_list("pk", flat=True))
+
+
+worker.every(HEARTBEAT_SECONDS, send_heartbeats)
+worker.every(2, close_signed_out)

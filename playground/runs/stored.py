@@ -1,0 +1,52 @@
+"""Responses that a provider keeps: whether an id can be used, and the calls that read or delete one."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from playground.providers.registry import Connection
+from playground.wire.call import without_key
+from playground.wire.request import key_headers
+
+from .models import StoredResponse
+from .worker import worker
+
+
+def obstacle(stored: StoredResponse, connection: Connection | None) -> str | None:
+    """Why the id cannot be used through this connection, as the end of a sentence."""
+    if stored.deleted:
+        return "was deleted"
+    if stored.expired:
+        return "has expired: providers keep one for seven days at most"
+    if connection is None or stored.provider != connection.provider.id:
+        return "is kept by another provider"
+    return "belongs to another account: the key has changed" if stored.account != connection.account else None
+
+
+@dataclass(frozen=True)
+class Answer:
+    # None if the provider could not be reached.
+    status: int | None
+    value: Any
+
+    @property
+    def ok(self) -> bool:
+        return self.status is not None and self.status < 300
+
+
+def ask(stored: StoredResponse, connection: Connection, method: str, tail: str = "", **query: Any) -> Answer:
+    provider = connection.provider
+    url = f"{provider.origin}{provider.paths['responses']}/{quote(stored.response_id, safe='')}{tail}"
+    headers = key_headers("Authorization" if connection.key else None, connection.key)
+    try:
+        response = worker.call(worker.client(provider.simulated).request(method, url, params=query, headers=headers))
+    except httpx.HTTPError as error:
+        return Answer(None, without_key(str(error).encode(), connection.key, is_error=True).decode())
+    body = without_key(response.content, connection.key, is_error=response.is_error)
+    try:
+        return Answer(response.status_code, msgspec.json.decode(body))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return Answer(response.status_code, body.decode(errors="replace")[:2000])
