@@ -8,11 +8,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 class Exchange(BaseHTTPRequestHandler):
     def do_POST(self):
-        self.body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.received.append(self)
         # Some tests have the client hang up first.
         with suppress(ConnectionError):
             self.server.answer(self)
+
+    do_GET = do_DELETE = do_POST
 
     def reply(self, data=b"", status=200, headers=()):
         """The body ends when the connection closes, so more can be written to `wfile`."""

@@ -44,7 +44,10 @@ def responses_stream(text="Hello", id="resp_1", input=10, output=5, cached=0, re
 
 def messages_stream(text="Hello", start=None, end=None, reason="end_turn"):
     return sse(
-        {"type": "message_start", "message": {"id": "msg_1", "usage": start or {"input_tokens": 0, "output_tokens": 0}}},
+        {
+            "type": "message_start",
+            "message": {"id": "msg_1", "usage": start or {"input_tokens": 0, "output_tokens": 0}},
+        },
         {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
         {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}},
         {"type": "content_block_stop", "index": 0},

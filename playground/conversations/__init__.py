@@ -1,0 +1,1 @@
+"""The message tree, the parameter form, presets and the main screen."""

@@ -1,0 +1,206 @@
+"""The settings form: exactly the fields that are valid for a target."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import groupby
+from typing import Any
+
+from django import forms
+
+from playground.catalog import rules
+from playground.catalog.target import Target
+from playground.catalog.typed import read_value, write_value
+from playground.catalog.types import Parameter, Values
+from playground.wire.pasted import read_json
+from playground.wire.request import extra_problem
+from playground.wire.settings import Settings
+from playground.wire.tools import read_tools
+from playground.wire.transcript import Json
+from playground.wire.verdicts import schema_problem
+
+from .controls import MOCK, PATHS, Controls, remembered_in, why_not
+
+OPEN_GROUPS = ("Reasoning", "Output", "Sampling")
+MOST_SEGMENTS = 3
+
+
+def typed_text(text: str, stored: str = "") -> str:
+    """Browsers post line breaks as CRLF and rewrite CR and NUL, so text that was not edited stays as it is stored."""
+    text = text.replace("\r\n", "\n")
+    return stored if text == re.sub(r"\r\n?", "\n", stored).replace("\0", "\ufffd") else text
+
+
+class ReadField(forms.Field):
+    """Text that `read` turns into a value, or refuses with a ValueError."""
+
+    def __init__(self, read: Callable[[str], Any]) -> None:
+        super().__init__(required=False)
+        self.read = read
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return self.read(value or "")
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+@dataclass(frozen=True)
+class Row:
+    """One parameter, as the form draws it."""
+
+    parameter: Parameter
+    text: str
+    error: str
+    advice: str
+
+    @property
+    def limits(self) -> str:
+        return "" if self.parameter.choices else rules.limits(self.parameter)
+
+    @property
+    def default(self) -> str:
+        if self.parameter.required:
+            return "required"
+        return "unset" if self.parameter.default is None else f"default {write_value(self.parameter.default)}"
+
+    @property
+    def options(self) -> list[tuple[str, str]]:
+        runs_as = self.parameter.runs_as
+        notes = {c: " (no thinking)" if level == "off" else f" (runs as {level})" for c, level in runs_as.items()}
+        values = {"boolean": ["true", "false"], "switch": ["true"]}.get(self.parameter.kind, self.parameter.choices)
+        return [(value, value + notes.get(value, "")) for value in values]
+
+    @property
+    def segmented(self) -> bool:
+        return 0 < len(self.options) <= MOST_SEGMENTS and not self.parameter.runs_as.keys() & self.parameter.choices
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    rows: list[Row]
+    # Counts the group's controls that are not parameters too.
+    set_count: int
+    has_errors: bool
+
+    @property
+    def open(self) -> bool:
+        return self.name in OPEN_GROUPS or bool(self.set_count)
+
+
+class SettingsForm(forms.Form):
+    """Always bound: saved settings are drawn through the same text that a browser would post."""
+
+    local_history = forms.BooleanField(required=False)
+
+    def __init__(self, controls: Controls, target: Target, stored: Settings | None = None) -> None:
+        super().__init__(controls)
+        self.controls, self.target, self.stored = controls, target, stored or Settings.initial(target)
+        self.fields |= {path: ReadField(partial(read_value, p)) for path, p in target.parameters.items()}
+        self.fields |= {
+            "system": ReadField(lambda text: typed_text(text, self.stored.system)),
+            "group": ReadField(_read_group),
+            "tools": ReadField(lambda text: read_tools(text, target)),
+            "extra": ReadField(lambda text: _read_object(text, partial(extra_problem, target))),
+            "answer_schema": ReadField(lambda text: _read_object(text, schema_problem)),
+        }
+
+    def clean(self) -> None:
+        for path, message in rules.errors(self.target, self.values).items():
+            if path not in self.errors:
+                self.add_error(path, message)
+        for name in (*PATHS.difference(self.target.parameters), "group", "extra"):
+            if (text := self.controls.get(name)) and (reason := why_not(name, text, self.target)):
+                self.add_error(None, f"{name} cannot be sent. {reason}")
+
+    @cached_property
+    def values(self) -> Values:
+        cleaned = {path: self.cleaned_data.get(path) for path in self.target.parameters}
+        return {path: value for path, value in cleaned.items() if value is not None}
+
+    @cached_property
+    def settings(self) -> Settings:
+        """What is valid so far. It is all that was asked for only if the form is valid."""
+        errors, data, target = self.errors, self.cleaned_data, self.target
+        settings = Settings(
+            target.provider.id,
+            target.format,
+            target.model.id,
+            group=data.get("group", ""),
+            system=data["system"] if data["system"].strip() else "",
+            system_opaque=self.stored.system_opaque,
+            values={path: value for path, value in self.values.items() if path not in errors},
+            tools=data.get("tools", []),
+            extra=data.get("extra") or {},
+            remembered=remembered_in(self.controls),
+            answer_schema=data.get("answer_schema"),
+            local_history=data["local_history"],
+        )
+        mocks = {tool.name: typed_text(self.controls.get(MOCK + tool.name, "")) for tool in settings.functions}
+        settings.mocks = {name: result for name, result in mocks.items() if result.strip()}
+        return settings
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        advice = rules.advice(self.target, self.settings.values)
+        rows = [
+            Row(p, self.controls.get(path, ""), " ".join(map(str, self.errors.get(path, ()))), advice.get(path, ""))
+            for path, p in self.target.parameters.items()
+            if not p.shown_with or self.controls.get(p.shown_with, "").strip()
+        ]
+        others = {"Tools": "tools", "Output": "answer_schema", "Stored responses": "local_history"}
+        groups = []
+        for name, found in groupby(rows, lambda row: row.parameter.group):
+            some, other = list(found), others.get(name, "")
+            count = sum(bool(row.text) for row in some) + bool(self.controls.get(other))
+            groups.append(Group(name, some, count, other in self.errors or any(row.error for row in some)))
+        return groups
+
+    @property
+    def set_count(self) -> int:
+        return sum(group.set_count for group in self.groups)
+
+    @property
+    def mocks(self) -> list[tuple[str, str]]:
+        """While the definitions do not parse, the results that were typed for them are kept."""
+        typed = [name.removeprefix(MOCK) for name in self.controls if name.startswith(MOCK)]
+        names = typed if "tools" in self.errors else dict.fromkeys(tool.name for tool in self.settings.functions)
+        return [(name, self.controls.get(MOCK + name, "")) for name in names]
+
+    @property
+    def checks_answer(self) -> bool:
+        return self.target.value_of("json", self.settings.values) == "json_object" or bool(
+            self.controls.get("answer_schema")
+        )
+
+    @property
+    def unavailable(self) -> list[tuple[str, str]]:
+        """Fields and values that exist elsewhere, each with the reason."""
+        fields = [(path, p.unavailable or "") for path, p in self.target.unavailable.items() if not self._inside(p)]
+        for path, parameter in self.target.parameters.items():
+            for reason in dict.fromkeys(parameter.refused.values()):
+                values = ", ".join(value for value, why in parameter.refused.items() if why == reason)
+                fields.append((f"{path}: {values}", reason))
+        return fields
+
+    def _inside(self, parameter: Parameter) -> bool:
+        return parameter.shown_with in self.target.unavailable
+
+
+def _read_group(text: str) -> str:
+    group = text.strip().rpartition(":")[2]
+    if not re.fullmatch(r"[\w.-]{0,64}", group, re.ASCII):
+        raise ValueError("Use up to 64 letters, digits, points, hyphens or underscores.")
+    return group
+
+
+def _read_object(text: str, problem: Callable[[Json], str | None]) -> Json | None:
+    if not text.strip():
+        return None
+    if not isinstance(value := read_json(text), dict):
+        raise ValueError("Give a JSON object, in curly brackets.")
+    if message := problem(value):
+        raise ValueError(message)
+    return value

@@ -1,0 +1,71 @@
+from django.conf import settings as site
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from msgspec import Struct
+
+from playground.runs.models import Archive, Run
+from playground.storage.fields import StructField, new_id
+from playground.wire.importing.findings import Finding
+from playground.wire.settings import Settings
+from playground.wire.transcript import Json, Part
+
+
+class Origin(Struct):
+    """What was changed on the way in, for a conversation that was imported or carried from another format."""
+
+    heading: str
+    findings: list[Finding]
+    # The imported body, for as long as one of its fixes can still be chosen.
+    body: Json | None = None
+
+
+class Conversation(models.Model):
+    id = models.CharField(primary_key=True, max_length=16, default=new_id)
+    owner = models.ForeignKey(site.AUTH_USER_MODEL, models.CASCADE, db_index=False)
+    archive = models.OneToOneField(Archive, models.CASCADE)
+    title = models.CharField(max_length=120)
+    # The form as it was last valid; each run keeps its own. The next three are copies, for lists.
+    settings: "StructField[Settings]" = StructField(Settings)
+    provider = models.CharField(max_length=80)
+    format = models.CharField(max_length=9)
+    model = models.CharField(max_length=300)
+    # The last message of the branch that is shown.
+    head = models.ForeignKey(
+        "Node", models.DO_NOTHING, null=True, related_name="+", db_constraint=False, db_index=False
+    )
+    origin: "StructField[Origin | None]" = StructField(Origin, null=True)
+    # Identifies the last change that a page asked for, so that a repeated post changes nothing.
+    nonce = models.CharField(max_length=16, default="")
+    updated = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "-updated"], name="conversations_by_age")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("conversation", args=[self.pk])
+
+    def use(self, settings: Settings) -> None:
+        self.settings, self.provider, self.format = settings, settings.provider, settings.format
+        self.model = settings.model
+
+
+class Node(models.Model):
+    """A message in the tree. Editing and regenerating add siblings; nothing is overwritten."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE)
+    # Nodes are only ever deleted with their conversation.
+    parent = models.ForeignKey("self", models.DO_NOTHING, null=True, db_constraint=False, db_index=False)
+    role = models.CharField(max_length=9)
+    # A reply's parts are its run's.
+    parts: "StructField[list[Part]]" = StructField(list[Part], default=list)
+    run = models.OneToOneField(Run, models.CASCADE, null=True)
+
+
+class Preset(models.Model):
+    owner = models.ForeignKey(site.AUTH_USER_MODEL, models.CASCADE, db_index=False)
+    name = models.CharField(max_length=60)
+    settings: "StructField[Settings]" = StructField(Settings)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "name"], name="one_preset_a_name")]

@@ -1,0 +1,105 @@
+"""A stretch of a branch, as the page draws it."""
+
+from dataclasses import dataclass
+
+from playground.catalog.data import PARAMETERS, model_named
+from playground.costs import ledger
+from playground.costs.models import Entry
+from playground.runs.models import Run, StoredResponse
+from playground.runs.records import show
+from playground.runs.shown import Shown, ShownPart
+from playground.wire.settings import differences
+from playground.wire.transcript import ToolCall, unanswered_calls
+
+from .models import Conversation
+from .tree import Tree, Turn
+
+# Messages a page; earlier ones load when the reader scrolls up to them.
+WINDOW = 40
+
+
+@dataclass(frozen=True)
+class Drawn:
+    turn: Turn
+    siblings: list[int]
+    shown: Shown | None = None
+    changes: list[str] | None = None
+    stored: StoredResponse | None = None
+    continues_stored: bool = False
+    awaiting: list[ToolCall] | None = None
+
+    @property
+    def parts(self) -> list[ShownPart]:
+        return [ShownPart(f"m{self.turn.id}", index, part) for index, part in enumerate(self.turn.message.parts)]
+
+    @property
+    def rank(self) -> int:
+        return self.siblings.index(self.turn.id) + 1
+
+    @property
+    def before(self) -> int | None:
+        return self.siblings[self.rank - 2] if self.rank > 1 else None
+
+    @property
+    def after(self) -> int | None:
+        return self.siblings[self.rank] if self.rank < len(self.siblings) else None
+
+    @property
+    def remedies(self) -> list[tuple[str, str, str]]:
+        """For a reply that hit its output limit: a label, a path and the value to set."""
+        if not (self.shown and self.shown.reply and self.shown.reply.ending.cause.startswith("length")):
+            return []
+        settings, found = self.shown.settings, []
+        paths = {parameter.role: parameter.path for parameter in PARAMETERS if settings.format in parameter.formats}
+        limit, most = settings.values.get(paths["max_output"]), model_named(settings.model).max_output
+        if not isinstance(limit, int) or limit < most:
+            higher = min(max(4 * limit, 4096), most) if isinstance(limit, int) else most
+            found.append((f"Raise the limit to {higher:,}", paths["max_output"], str(higher)))
+        if self.turn.message.reasoning and settings.values.get(paths["effort"]) != "low":
+            found.append(("Use effort low", paths["effort"], "low"))
+        return found
+
+    @property
+    def offers_local_history(self) -> bool:
+        """The provider may have refused the stored id that the request continued from."""
+        ending = self.turn.reply.ending if self.turn.reply else None
+        return self.continues_stored and bool(
+            ending and ending.cause in ("invalid", "not_found", "forbidden", "provider")
+        )
+
+
+def draw(tree: Tree, path: list[Turn], count: int = WINDOW, is_head: bool = True) -> list[Drawn]:
+    """The last `count` turns of the path, in a constant number of queries."""
+    turns, earlier = path[-count:], _earlier_runs(tree, path)
+    ids = {id for turn in turns if turn.run_id for id in (turn.run_id, earlier.get(turn.run_id)) if id}
+    runs = Run.objects.select_related("entry", "stored").defer("body_shelf", "head", "envelope").in_bulk(ids)
+    shown = show(runs.values())
+    awaiting = unanswered_calls([turn.message for turn in path]) if is_head else []
+    caller = next((turn for turn in reversed(path) if turn.message.role != "tool"), None)
+    drawn = []
+    for turn in turns:
+        siblings, waiting = tree.children[turn.parent_id], awaiting if turn is caller else []
+        if turn.run_id is None:
+            drawn.append(Drawn(turn, siblings, awaiting=waiting))
+            continue
+        run, before = runs[turn.run_id], shown.get(earlier.get(turn.run_id) or "")
+        changes = differences(before.settings, shown[run.pk].settings) if before else []
+        stored = getattr(run, "stored", None)
+        drawn.append(Drawn(turn, siblings, shown[run.pk], changes, stored, run.continues_stored, waiting))
+    return drawn
+
+
+def total(conversation: Conversation) -> ledger.Total:
+    """Of every branch: each was paid for."""
+    return ledger.total(Entry.objects.filter(run__archive=conversation.archive_id))
+
+
+def _earlier_runs(tree: Tree, path: list[Turn]) -> dict[str, str | None]:
+    """For each reply, the one before it: the attempt that it replaced, or else the last on its branch."""
+    earlier: dict[str, str | None] = {}
+    last = None
+    for turn in path:
+        if turn.run_id:
+            attempts = [tree.turns[id].run_id for id in tree.children[turn.parent_id] if id < turn.id]
+            earlier[turn.run_id], last = next(filter(None, reversed(attempts)), last), turn.run_id
+    return earlier

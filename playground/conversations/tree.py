@@ -1,0 +1,100 @@
+"""A conversation's messages as a tree, and the one way to add to it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from playground.accounts.models import User
+from playground.runs import pictures
+from playground.runs.models import Archive, Run
+from playground.storage.fields import new_id, plain_text
+from playground.wire.reply import Reply
+from playground.wire.settings import Settings
+from playground.wire.transcript import Message
+
+from .models import Conversation, Node
+
+MAX_MESSAGES = 20_000
+
+
+@dataclass(slots=True)
+class Turn:
+    id: int
+    parent_id: int | None
+    message: Message
+    run_id: str | None
+    reply: Reply | None
+
+    @property
+    def streaming(self) -> bool:
+        return self.run_id is not None and self.reply is None
+
+
+class Tree:
+    """Loaded whole, in one query."""
+
+    def __init__(self, conversation: Conversation | None) -> None:
+        self.turns: dict[int, Turn] = {}
+        self.children: dict[int | None, list[int]] = defaultdict(list)
+        nodes = Node.objects.filter(conversation=conversation).order_by("pk") if conversation else Node.objects.none()
+        for id, parent, role, parts, run, reply in nodes.values_list(
+            "pk", "parent", "role", "parts", "run", "run__reply"
+        ):
+            message = reply.message if reply else Message(role, parts)  # type: ignore[arg-type]
+            self.add(Turn(id, parent, message, run, reply))
+
+    def add(self, turn: Turn) -> None:
+        self.turns[turn.id] = turn
+        self.children[turn.parent_id].append(turn.id)
+
+    def path(self, head: int | None) -> list[Turn]:
+        path = []
+        while head is not None:
+            path.append(turn := self.turns[head])
+            head = turn.parent_id
+        return path[::-1]
+
+    def newest_leaf(self, id: int) -> int:
+        while self.children[id]:
+            id = self.children[id][-1]
+        return id
+
+
+def conversations_of(user: User) -> QuerySet[Conversation]:
+    """The conversations that this user may see."""
+    return Conversation.objects.filter(owner=user, archive__deleted=None)
+
+
+def create(owner: User, settings: Settings, messages: list[Message], id: str = "") -> Conversation:
+    """Call it in a transaction."""
+    conversation = Conversation(id or new_id(), owner=owner, title=_title(messages))
+    conversation.archive = Archive.objects.create(owner=owner)
+    conversation.use(settings)
+    conversation.save(force_insert=True)
+    return conversation
+
+
+def extend(
+    conversation: Conversation, parent: int | None, messages: list[Message], run: Run | None = None
+) -> list[Turn]:
+    """Adds a chain of messages, then the run's reply, and shows that branch. Call it in a transaction."""
+    pictures.keep(conversation.archive, messages)
+    nodes = [Node(conversation=conversation, role=message.role, parts=message.parts) for message in messages]
+    nodes += [Node(conversation=conversation, role="assistant", run=run)] if run else []
+    turns = []
+    for node, message in zip(nodes, [*messages, Message("assistant", [])], strict=False):
+        node.parent_id = parent
+        node.save()
+        turns.append(Turn(node.pk, parent, message, node.run_id, None))
+        parent = node.pk
+    conversation.head_id, conversation.updated = parent, timezone.now()
+    conversation.save()
+    return turns
+
+
+def _title(messages: list[Message]) -> str:
+    first = next((message.text for message in messages if message.role == "user" and message.text.strip()), "")
+    return Truncator(plain_text(" ".join(first[:2000].split()))).chars(60)[:120] or "Untitled"

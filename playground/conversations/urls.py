@@ -1,0 +1,29 @@
+from django.urls import path
+
+from . import editing, importing, library, presets, sending, views
+
+urlpatterns = [
+    path("", views.new, name="new"),
+    path("c/<slug:id>", views.conversation, name="conversation"),
+    path("c/<slug:id>/m/<int:node>/earlier", views.earlier, name="earlier"),
+    path("c/<slug:id>/m/<int:node>/ending", views.ending, name="ending"),
+    path("c/<slug:id>/m/<int:node>/text", views.text, name="message-text"),
+    path("c/<slug:id>/m/<int:node>/editor", editing.editor, name="editor"),
+    path("c/<slug:id>/fix/<str:finding>", importing.fix, name="import-fix"),
+    path("conversations", library.sidebar, name="sidebar"),
+    path("import", importing.dialog, name="import"),
+    path("runs/<slug:run_id>/continue", editing.continue_from, name="continue-from"),
+    # These take the main screen's whole form, which names the conversation.
+    path("bench/draw", views.draw, name="draw"),
+    path("bench/send", sending.send, name="send"),
+    path("bench/add/<slug:role>", sending.add, name="add"),
+    path("bench/mocks/<int:round>", sending.run_with_mocks, name="mocks"),
+    path("bench/regenerate/<int:node>", sending.regenerate, name="regenerate"),
+    path("bench/edit/<int:node>", sending.save_edit, name="edit"),
+    path("bench/switch/<int:node>", editing.switch, name="switch"),
+    path("bench/open-in/<slug:format>", importing.open_in, name="open-in"),
+    path("bench/example/<slug:slug>", presets.example, name="example"),
+    path("bench/presets", presets.save, name="preset-save"),
+    path("bench/presets/<int:pk>", presets.load, name="preset-load"),
+    path("bench/presets/<int:pk>/delete", presets.delete, name="preset-delete"),
+]

@@ -1,0 +1,74 @@
+"""The main screen, and what only redraws it."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.accounts.access import MemberRequest
+from playground.wire.tools import write_tools
+
+from . import screen, thread
+from .bench import Bench
+from .planning import PASTED
+from .tree import Tree, conversations_of
+
+
+@require_GET
+def new(request: MemberRequest) -> HttpResponse:
+    asked = [request.GET.get(name, "") for name in ("provider", "format", "model")]
+    if not any(asked):
+        latest = conversations_of(request.user).order_by("-updated").values_list("provider", "format", "model")
+        asked = list(latest.first() or asked)
+    pasted = {PASTED: request.GET[PASTED]} if PASTED in request.GET else {}
+    return _page(request, Bench.new(request.user, asked[0], asked[1], asked[2], pasted))
+
+
+@require_GET
+def conversation(request: MemberRequest, id: str) -> HttpResponse:
+    found = get_object_or_404(conversations_of(request.user), pk=id)
+    return _page(request, Bench.of(request.user, found.settings, found))
+
+
+@require_POST
+def draw(request: MemberRequest) -> HttpResponse:
+    """The form as it now stands. Nothing is sent; valid settings are saved."""
+    bench = Bench.posted(request.user, request.POST)
+    form, saved = bench.form, bench.conversation
+    if "tools" not in form.errors and request.POST.get("editing") != "tools":
+        form.controls["tools"] = write_tools(form.settings.tools, bench.target)
+    if saved and form.is_valid() and form.settings != saved.settings and request.POST.get("edited"):
+        saved.use(form.settings)
+        saved.save(update_fields=["settings", "provider", "format", "model"])
+    return screen.redraw(request, bench)
+
+
+@require_GET
+def earlier(request: MemberRequest, id: str, node: int) -> HttpResponse:
+    """The page of messages that ends with `node`."""
+    found = get_object_or_404(conversations_of(request.user), pk=id, node=node)
+    tree = Tree(found)
+    context = {"conversation": found, "turns": thread.draw(tree, tree.path(node), is_head=False)}
+    return render(request, "conversations/window.html", context)
+
+
+@require_GET
+def ending(request: MemberRequest, id: str, node: int) -> HttpResponse:
+    """A reply that has just ended, without the text that the page already has."""
+    found = get_object_or_404(conversations_of(request.user), pk=id, node=node)
+    tree = Tree(found)
+    [drawn] = thread.draw(tree, tree.path(node), 1)
+    context = {"conversation": found, "drawn": drawn, "total": thread.total(found), "keep": True}
+    return render(request, "conversations/ending.html", context)
+
+
+@require_GET
+def text(request: MemberRequest, id: str, node: int) -> HttpResponse:
+    """A message that is too long for the page."""
+    found = get_object_or_404(conversations_of(request.user), pk=id, node=node)
+    message = Tree(found).turns[node].message
+    whole = "\n\n".join([message.text, *(result.text for result in message.results)]).strip("\n")
+    return HttpResponse(whole, content_type="text/plain; charset=utf-8")
+
+
+def _page(request: MemberRequest, bench: Bench) -> HttpResponse:
+    return render(request, "conversations/main.html", screen.context(bench, screen.FORM + screen.BRANCH))

@@ -1,0 +1,1 @@
+"""Snapshots of conversations at public addresses, and files that carry conversations away and back."""

@@ -1,0 +1,35 @@
+"""The ASGI application: static files, Django, and the websocket."""
+
+import os
+from typing import Any
+
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "playground.site.settings")
+django_application = get_asgi_application()
+
+# These need the apps to be loaded.
+from channels.auth import AuthMiddlewareStack  # noqa: E402
+from django.conf import settings  # noqa: E402
+from django.contrib.staticfiles.finders import get_finders  # noqa: E402
+from servestatic import ServeStaticASGI  # noqa: E402
+
+from playground.runs.socket import Viewer  # noqa: E402
+from playground.runs.worker import worker  # noqa: E402
+
+http: Any = ServeStaticASGI(
+    django_application,
+    autorefresh=settings.DEBUG,
+    max_age=0 if settings.DEBUG else 365 * 24 * 3600,
+    allow_all_origins=False,
+)
+for finder in get_finders():
+    for storage in getattr(finder, "storages", {}).values():
+        http.add_files(storage.location, settings.STATIC_URL)
+websocket: Any = AuthMiddlewareStack(Viewer.as_asgi())
+
+
+async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    # Daphne has no lifespan events.
+    worker.start()
+    await (websocket if scope["type"] == "websocket" else http)(scope, receive, send)

@@ -1,0 +1,18 @@
+"""The development server migrates and prints the sign-in link, as the product does."""
+
+from typing import Any
+
+from daphne.management.commands import runserver
+
+from playground.accounts.links import opening_path
+from playground.site.startup import prepare
+
+
+class Command(runserver.Command):  # type: ignore[misc]
+    def inner_run(self, *args: Any, **options: Any) -> None:
+        prepare()
+        self.stdout.write(f"Open http://{self.addr}:{self.port}{opening_path()}")
+        super().inner_run(*args, **options)
+
+    def log_action(self, protocol: str, action: str, details: dict[str, Any]) -> None:
+        """No access log: addresses hold sign-in and share tokens."""

@@ -1,0 +1,37 @@
+"""Template tags that every page has."""
+
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}icons.svg#{}"/></svg>', settings.STATIC_URL, name
+    )
+
+
+@register.simple_tag
+def styles(*names: str) -> SafeString:
+    link = '<link rel="stylesheet" href="{}css/{}.css">'
+    return format_html_join("", link, ((settings.STATIC_URL, name) for name in names))
+
+
+@register.inclusion_tag("page_link.html", takes_context=True)
+def page_link(context: template.Context, name: str, label: str, symbol: str) -> dict[str, Any]:
+    url = reverse(name)
+    return {"url": url, "label": label, "symbol": symbol, "current": context["request"].path.startswith(url)}
+
+
+@register.filter
+def moment(when: datetime) -> SafeString:
+    """In UTC, which a page with scripts turns into the reader's own time."""
+    return format_html('<time datetime="{}" data-local>{}</time>', when.isoformat(), f"{when:%Y-%m-%d %H:%M} UTC")

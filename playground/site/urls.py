@@ -1,0 +1,14 @@
+from django.urls import include, path
+
+from . import views
+
+urlpatterns = [
+    path("healthz", views.health, name="health"),
+    path("", include("playground.accounts.urls")),
+    path("", include("playground.providers.urls")),
+    path("", include("playground.costs.urls")),
+    path("", include("playground.runs.urls")),
+    path("", include("playground.conversations.urls")),
+    path("", include("playground.sharing.urls")),
+    path("", include("playground.experiments.urls")),
+]

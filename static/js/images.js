@@ -1,0 +1,61 @@
+// Attaching images: picked, dropped, pasted or given by address.
+import { form, redraw } from "./form.js";
+import { toast } from "./say.js";
+
+const attached = document.getElementById("attached");
+const composer = attached.parentElement;
+let uploads = Promise.resolve();
+let running = 0;
+
+// Send waits for this, so that an image is never left behind.
+export const whenUploaded = () => (running ? uploads : undefined);
+
+function upload(field, values) {
+  const menu = document.getElementById("image-menu");
+  if (!menu) return toast("This model takes no images in this format.");
+  menu.open = false;
+  for (const value of values) {
+    const body = new FormData();
+    body.append(field, value);
+    const chip = attached.appendChild(Object.assign(document.createElement("div"), { className: "chip", textContent: "Attaching…" }));
+    running++;
+    uploads = uploads.then(() => post(menu.dataset.upload, body, chip)).finally(() => running--);
+  }
+}
+
+async function post(url, body, chip) {
+  const headers = JSON.parse(document.body.getAttribute("hx-headers"));
+  const response = await fetch(url, { method: "POST", body, headers }).catch(() => null);
+  if (response?.ok && !response.redirected) chip.outerHTML = await response.text();
+  else {
+    chip.remove();
+    toast("The image could not be uploaded. A file may be up to 40 MB.");
+  }
+  redraw();
+}
+
+form.addEventListener("change", ({ target }) => {
+  if (target.id !== "image-files") return;
+  upload("file", [...target.files]);
+  target.value = "";
+});
+form.addEventListener("click", ({ target }) => {
+  if (target.id !== "image-add") return;
+  const field = document.getElementById("image-url");
+  upload("url", [field.value]);
+  field.value = "";
+});
+composer.addEventListener("paste", (event) => {
+  // Office programs put a picture of the selection beside its text.
+  if (!event.clipboardData.files.length || event.clipboardData.types.includes("text/plain")) return;
+  event.preventDefault();
+  upload("file", [...event.clipboardData.files]);
+});
+for (const name of ["dragover", "dragleave", "drop"]) {
+  form.addEventListener(name, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    composer.classList.toggle("dropping", name === "dragover");
+    if (name === "drop") upload("file", [...event.dataTransfer.files]);
+  });
+}

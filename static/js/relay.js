@@ -1,0 +1,95 @@
+// Frames of live runs: over the websocket when there is one, and by polling when there is not. It never sends a prompt.
+const SILENCE = 40_000;
+const POLL = 400;
+const SIGNED_OUT = 4401;
+const NO_SOCKET =
+  "The websocket cannot connect: a proxy in front of this server may not pass on upgrade requests. " +
+  "Replies still arrive, by polling.";
+
+const watched = new Map();
+let socket, silence;
+let failures = 0;
+let polling = false;
+
+export function watch(run, onFrame) {
+  watched.set(run, { cursor: "", onFrame });
+  if (isOpen()) subscribe(run);
+  else poll();
+}
+
+export const unwatch = (run) => watched.delete(run);
+
+const isOpen = () => socket?.readyState === WebSocket.OPEN;
+const subscribe = (run) => socket.send(JSON.stringify({ watch: run, cursor: watched.get(run).cursor }));
+
+function deliver(frame) {
+  const watcher = watched.get(frame.run);
+  // A frame that does not start where this page is belongs to an earlier subscription.
+  if (!watcher || !(frame.missing || frame.from === watcher.cursor)) return;
+  watcher.cursor = frame.cursor;
+  if (frame.done || frame.missing) watched.delete(frame.run);
+  report(frame.trouble ?? (failures > 1 ? NO_SOCKET : ""));
+  watcher.onFrame(frame);
+}
+
+function connect() {
+  const mine = (socket = new WebSocket(`${location.origin.replace("http", "ws")}/socket`));
+  const heard = () => {
+    clearTimeout(silence);
+    silence = setTimeout(lost, SILENCE);
+  };
+  const lost = (event) => {
+    mine.onclose = mine.onmessage = null;
+    mine.close();
+    clearTimeout(silence);
+    if (event?.code === SIGNED_OUT) return location.reload();
+    setTimeout(connect, Math.min(200 * 2 ** failures++, 15_000));
+    poll();
+  };
+  mine.onclose = lost;
+  mine.onopen = () => {
+    failures = 0;
+    report("");
+    for (const run of watched.keys()) subscribe(run);
+  };
+  mine.onmessage = ({ data }) => {
+    heard();
+    const frame = JSON.parse(data);
+    if (frame.confirm) mine.send(data);
+    else deliver(frame);
+  };
+  heard();
+}
+
+async function poll() {
+  if (polling) return;
+  polling = true;
+  // A socket that is about to open gets a moment to do so.
+  if (!failures) await sleep(POLL);
+  while (watched.size && !isOpen()) {
+    await Promise.all([...watched].map(([run, { cursor }]) => fetchFrame(run, cursor)));
+    await sleep(POLL);
+  }
+  polling = false;
+}
+
+async function fetchFrame(run, cursor) {
+  try {
+    const response = await fetch(`/runs/${run}/feed?cursor=${cursor}`, { signal: AbortSignal.timeout(SILENCE) });
+    const frame = response.status === 404 ? { run, missing: true } : await response.json();
+    if (!isOpen()) deliver(frame);
+  } catch {
+    report("The server cannot be reached. This page will catch up when it is back.");
+  }
+}
+
+function report(text) {
+  const notice = document.getElementById("connection");
+  if (!notice || notice.textContent === text) return;
+  notice.textContent = text;
+  notice.hidden = !text;
+}
+
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+connect();

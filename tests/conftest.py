@@ -1,0 +1,100 @@
+import asyncio
+import shutil
+import threading
+
+import pytest
+from django.test import Client
+from playwright.sync_api import sync_playwright
+
+from playground.accounts.models import User
+from playground.demo import script
+from playground.runs.worker import worker
+from tests.programs import require
+from tests.screen import Screen, runs_end
+from tests.upstream import scripted
+
+
+@pytest.fixture(scope="session")
+def event_loop_thread():
+    """Stands in for Daphne's loop. Tests call the housekeeping that they need."""
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    worker.chores.clear()
+
+    async def start():
+        worker.start()
+
+    async def finish():
+        await worker.shut_down()
+        await worker.client(simulated=False).aclose()
+
+    asyncio.run_coroutine_threadsafe(start(), loop).result()
+    yield
+    worker.call(finish())
+    loop.call_soon_threadsafe(loop.stop)
+    thread.join()
+    loop.close()
+
+
+@pytest.fixture
+def site(transactional_db, event_loop_thread, monkeypatch):
+    """A database that runs can write to from their own thread, and a Demo provider that does not pace itself."""
+    monkeypatch.setattr(script, "RATE", 0)
+    yield
+    for id in list(worker.live):
+        worker.stop(id)
+    runs_end()
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user)
+    client.user = user
+    return client
+
+
+@pytest.fixture
+def owner(site):
+    """A client that is signed in as the owner; `owner.user` is the user."""
+    return signed_in(User.objects.create_user("owner", is_owner=True))
+
+
+@pytest.fixture
+def member(site):
+    return signed_in(User.objects.create_user("member"))
+
+
+@pytest.fixture
+def stranger(site):
+    return Client()
+
+
+@pytest.fixture
+def upstream(monkeypatch):
+    with scripted() as upstream:
+        for name, value in upstream.environment.items():
+            monkeypatch.setenv(name, value)
+        yield upstream
+
+
+@pytest.fixture
+def screen(owner, upstream):
+    """Opens the main screen as the owner, by default on Z.ai, which `upstream` plays."""
+
+    def open_screen(format="chat", provider="zai", model="glm-5.3"):
+        return Screen(owner, provider=provider, format=format, model=model)
+
+    return open_screen
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """One a module: while Playwright is open, this thread can use neither the ORM nor asyncio.run."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    require(chromium, "skipped the browser tests: there is no chromium on PATH")
+    with sync_playwright() as playwright:
+        arguments = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=arguments)
+        yield browser
+        browser.close()

@@ -1,0 +1,110 @@
+"""The main screen without a browser: it posts the form that the server drew, and applies the regions that come back."""
+
+from urllib.parse import urlencode
+
+from bs4 import BeautifulSoup
+
+from playground.runs.worker import worker
+
+
+def soup(response):
+    return BeautifulSoup(response.content, "html.parser")
+
+
+def words(element):
+    return " ".join(element.get_text(" ").split())
+
+
+def runs_end():
+    """Waits until every run that has been started is saved."""
+
+    async def all_ended():
+        for id in list(worker.live):
+            await worker.ended(id)
+
+    worker.call(all_ended())
+
+
+class Screen:
+    def __init__(self, client, url="/", **query):
+        self.client, self.typed = client, {}
+        self.open(f"{url}?{urlencode(query)}" if query else url)
+
+    def open(self, url):
+        response = self.client.get(url)
+        assert response.status_code == 200
+        self.url, self.page, self.typed = url, soup(response), {}
+        return self
+
+    def reload(self):
+        return self.open(self.url)
+
+    def one(self, selector):
+        return self.page.select_one(selector)
+
+    def text(self, selector):
+        return " ".join(words(element) for element in self.page.select(selector))
+
+    @property
+    def id(self):
+        return self.controls["conversation"][0]
+
+    @property
+    def replies(self):
+        return self.page.select("[data-status]")
+
+    @property
+    def controls(self):
+        found = {}
+        for control in self.page.select("#bench [name]"):
+            if control.name == "textarea":
+                value = control.get_text().removeprefix("\n")
+            elif control.name == "select":
+                value = (control.select_one("[selected]") or control.option)["value"]
+            elif control.get("type") in ("radio", "checkbox") and not control.has_attr("checked"):
+                continue
+            else:
+                value = control.get("value", "on" if control.get("type") == "checkbox" else "")
+            found.setdefault(control["name"], []).append(value)
+        return found | self.typed
+
+    def post(self, url, controls=None, **more):
+        """`controls` and `more` are typed first; None unticks a box."""
+        self.typed |= {name: [] if value is None else value for name, value in ((controls or {}) | more).items()}
+        data = urlencode(self.controls, doseq=True)
+        self.response = self.client.post(url, data, "application/x-www-form-urlencoded", headers={"HX-Request": "true"})
+        assert self.response.status_code == 200
+        if target := self.response.get("HX-Redirect"):
+            return self.open(target)
+        self.url = self.response.get("HX-Replace-Url") or self.response.get("HX-Push-Url") or self.url
+        self._apply(soup(self.response))
+        return self
+
+    def click(self, selector, controls=None, **more):
+        """Presses the last button that matches, and waits for any run that it starts."""
+        self.post(self.page.select(selector)[-1]["hx-post"], controls, **more)
+        if "saved" in self.response.get("HX-Trigger-After-Swap", ""):
+            runs_end()
+            self.reload()
+        return self
+
+    def set(self, controls=None, **more):
+        return self.post("/bench/draw", controls, edited="1", **more)
+
+    def send(self, message="Hi", controls=None, **more):
+        return self.click("#send", controls, message=message, **more)
+
+    def edit(self, turn, controls, **more):
+        """Saves an edit of the turn at that place on the page."""
+        editor = soup(self.client.get(self.page.select(".turn")[turn].select_one("[hx-get$=editor]")["hx-get"]))
+        self.page.select(".turn")[turn].append(editor)
+        return self.click(".editor [hx-post]", controls, **more)
+
+    def _apply(self, regions):
+        for fresh in regions.find_all(id=True, recursive=False):
+            if region := self.page.find(id=fresh["id"]):
+                for control in [*region.select("[name]"), *fresh.select("[name]"), fresh]:
+                    self.typed.pop(control.get("name"), None)
+                region.extend(list(fresh.children)) if fresh.get("data-swap") == "append" else region.replace_with(
+                    fresh
+                )

@@ -1,0 +1,42 @@
+"""The product as users start it: a real Daphne process on a free loopback port."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+
+from tests.shared import ROOT
+
+
+class Server:
+    def __init__(self, folder, port=0, **environment):
+        self.folder, self.port, self.cookies = Path(folder), port, {}
+        self.environment = os.environ | {"PLAYGROUND_DATA_DIR": str(folder), "DATABASE_URL": ""} | environment
+        self.log = self.folder.with_name(f"{self.folder.name}-{id(self)}.log")
+
+    def start(self):
+        """Starts it, again on the same port if it ran before, and signs the owner in."""
+        command = [sys.executable, "-m", "playground.site", "--port", str(self.port)]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                command, cwd=ROOT, env=self.environment, stdout=subprocess.PIPE, stderr=log, text=True
+            )
+        line = self.process.stdout.readline()
+        assert line.startswith("Open "), self.log.read_text()
+        self.link = httpx.URL(line.split()[1])
+        self.port = self.port or self.link.port
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.cookies = self.cookies or dict(httpx.get(self.url + self.link.path).cookies)
+        return self
+
+    def stop(self, kill=False):
+        self.process.kill() if kill else self.process.terminate()
+        self.process.communicate(timeout=30)
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        if self.process.returncode is None:
+            self.stop()

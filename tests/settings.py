@@ -1,0 +1,32 @@
+"""The product's settings, in a scratch folder and out of reach of any real provider."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from contextlib import ExitStack
+
+from tests.loopback import refusing
+
+_folder, _held = tempfile.mkdtemp(prefix="playground-tests-"), ExitStack()
+_nowhere = _held.enter_context(refusing())
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+atexit.register(_held.close)
+os.environ |= {
+    "PLAYGROUND_DATA_DIR": _folder,
+    "PLAYGROUND_PUBLIC_URL": "",
+    "PLAYGROUND_SECRET_KEY": "",
+    "PLAYGROUND_ENCRYPTION_KEY": "",
+    "DATABASE_URL": os.environ.get("PLAYGROUND_TEST_DATABASE_URL", ""),
+    "REDIS_URL": "",
+    **{f"{name}_API_KEY": "" for name in ("EVOLINK", "SEEDROUTER", "ZAI")},
+    **{f"{name}_BASE_URL": _nowhere for name in ("EVOLINK", "SEEDROUTER", "ZAI")},
+}
+
+from playground.site.settings import *  # noqa: E402, F403
+from playground.site.settings import DATA_DIR, DATABASES  # noqa: E402
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # Locking behaves as it does for users only on a file.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
