@@ -1,4 +1,4 @@
-"""The database, the cache and the channel layer: SQLite and memory for one process, PostgreSQL and Redis for several."""
+"""The database, cache and channel layer: SQLite and memory for one process, PostgreSQL and Redis for several."""
 
 from pathlib import Path
 from typing import Any
