@@ -8,12 +8,12 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def send(page, text, status="completed"):
+def send(page, text, status="completed", timeout=None):
     """Returns the reply once it has that status."""
     reply = page.locator("[data-status]").nth(page.locator("[data-status]").count())
     page.fill("[name=message]", text)
     button(page, "Send").click()
-    expect(reply).to_have_attribute("data-status", status)
+    expect(reply).to_have_attribute("data-status", status, timeout=timeout)
     return reply
 
 
