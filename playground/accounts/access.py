@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
+from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -36,3 +37,8 @@ def owner_only(
         return view(request, *args, **kwargs)
 
     return checked
+
+
+def public_address(request: HttpRequest, path: str) -> str:
+    """The absolute address to hand to someone else. Behind a proxy the request does not know it."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

@@ -45,5 +45,9 @@ def redeem(token: str) -> User | None:
     return link.user
 
 
+def remove_expired() -> None:
+    Link.objects.filter(expires__lte=timezone.now()).delete()
+
+
 def _digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()

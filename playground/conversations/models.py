@@ -25,6 +25,7 @@ class Conversation(models.Model):
     owner = models.ForeignKey(site.AUTH_USER_MODEL, models.CASCADE, db_index=False)
     archive = models.OneToOneField(Archive, models.CASCADE)
     title = models.CharField(max_length=120)
+    pinned = models.BooleanField(default=False)
     # The form as it was last valid; each run keeps its own. The next three are copies, for lists.
     settings: "StructField[Settings]" = StructField(Settings)
     provider = models.CharField(max_length=80)
@@ -40,7 +41,10 @@ class Conversation(models.Model):
     updated = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["owner", "-updated"], name="conversations_by_age")]
+        indexes = [
+            models.Index(fields=["owner", "-updated"], name="conversations_by_age"),
+            models.Index(fields=["owner", "-pinned", "-updated"], name="conversations_as_listed"),
+        ]
 
     def get_absolute_url(self) -> str:
         return reverse("conversation", args=[self.pk])
@@ -60,6 +64,14 @@ class Node(models.Model):
     # A reply's parts are its run's.
     parts: "StructField[list[Part]]" = StructField(list[Part], default=list)
     run = models.OneToOneField(Run, models.CASCADE, null=True)
+
+
+class Passage(models.Model):
+    """What a search reads: the distinct words of a message, or without one of the title, folded."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE)
+    node = models.ForeignKey(Node, models.DO_NOTHING, null=True, db_constraint=False, db_index=False)
+    words = models.TextField()
 
 
 class Preset(models.Model):

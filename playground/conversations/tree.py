@@ -1,7 +1,7 @@
 """A conversation's messages as a tree, and the one way to add to it."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -15,6 +15,7 @@ from playground.wire.reply import Reply
 from playground.wire.settings import Settings
 from playground.wire.transcript import Message
 
+from . import search
 from .models import Conversation, Node
 
 MAX_MESSAGES = 20_000
@@ -74,6 +75,7 @@ def create(owner: User, settings: Settings, messages: list[Message], id: str = "
     conversation.archive = Archive.objects.create(owner=owner)
     conversation.use(settings)
     conversation.save(force_insert=True)
+    search.add_title(conversation)
     return conversation
 
 
@@ -81,18 +83,40 @@ def extend(
     conversation: Conversation, parent: int | None, messages: list[Message], run: Run | None = None
 ) -> list[Turn]:
     """Adds a chain of messages, then the run's reply, and shows that branch. Call it in a transaction."""
-    pictures.keep(conversation.archive, messages)
-    nodes = [Node(conversation=conversation, role=message.role, parts=message.parts) for message in messages]
-    nodes += [Node(conversation=conversation, role="assistant", run=run)] if run else []
-    turns = []
-    for node, message in zip(nodes, [*messages, Message("assistant", [])], strict=False):
-        node.parent_id = parent
-        node.save()
-        turns.append(Turn(node.pk, parent, message, node.run_id, None))
-        parent = node.pk
-    conversation.head_id, conversation.updated = parent, timezone.now()
+    links: list[tuple[Message, str | None]] = [(message, None) for message in messages]
+    links += [(Message("assistant", []), run.pk)] if run else []
+    chain = [Turn(place, place - 1 if place else None, *link, None) for place, link in enumerate(links)]
+    turns = graft(conversation, chain, parent)
+    conversation.head_id, conversation.updated = turns[-1].id if turns else parent, timezone.now()
     conversation.save()
     return turns
+
+
+def graft(conversation: Conversation, turns: list[Turn], under: int | None = None) -> list[Turn]:
+    """Adds a whole tree in bulk, keeps its images and indexes its text. Call it in a transaction.
+
+    The ids of `turns` are the caller's own, and parents come first. A turn with a run has its reply as `message`.
+    Returns the turns in order, with their real ids. The caller sets the conversation's head.
+    """
+    pictures.keep(conversation.archive, [turn.message for turn in turns])
+    nodes = Node.objects.bulk_create(_node(conversation, turn, under) for turn in turns)
+    ids = {turn.id: node.pk for turn, node in zip(turns, nodes, strict=True)}
+    added = [
+        replace(turn, id=ids[turn.id], parent_id=under if turn.parent_id is None else ids[turn.parent_id])
+        for turn in turns
+    ]
+    # A parent's id is known only once it is inserted. An upsert is many times faster than `bulk_update`.
+    children = [
+        Node(turn.id, conversation=conversation, parent_id=turn.parent_id) for turn in added if turn.parent_id != under
+    ]
+    Node.objects.bulk_create(children, update_conflicts=True, unique_fields=["id"], update_fields=["parent"])
+    search.add(conversation.pk, {turn.id: turn.message for turn in added})
+    return added
+
+
+def _node(conversation: Conversation, turn: Turn, parent: int | None) -> Node:
+    parts = [] if turn.run_id else turn.message.parts
+    return Node(conversation=conversation, parent_id=parent, role=turn.message.role, parts=parts, run_id=turn.run_id)
 
 
 def _title(messages: list[Message]) -> str:

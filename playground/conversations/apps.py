@@ -1,0 +1,16 @@
+from functools import partial
+
+from django.apps import AppConfig
+
+
+class ConversationsConfig(AppConfig):
+    name = "playground.conversations"
+
+    def ready(self) -> None:
+        from playground.runs.recorder import run_ended
+        from playground.runs.worker import worker
+
+        from . import deletion, search
+
+        run_ended.connect(search.add_reply)
+        worker.every(30, partial(worker.query, deletion.tidy))

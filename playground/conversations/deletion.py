@@ -1,0 +1,39 @@
+"""Deleting hides an archive at once, and removes it when that can no longer be undone. The ledger stays."""
+
+from datetime import timedelta
+
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import transaction
+from django.utils import timezone
+
+from playground.accounts import links
+from playground.runs import pictures
+from playground.runs.models import Archive, Run
+from playground.runs.start import stop_run
+
+UNDO_FOR = timedelta(minutes=2)
+
+
+def hide(archive_id: int) -> None:
+    Archive.objects.filter(pk=archive_id).update(deleted=timezone.now())
+    for id in Run.objects.filter(archive=archive_id, lease__isnull=False).values_list("pk", flat=True):
+        stop_run(id)
+
+
+def restore(archive_id: int) -> bool:
+    """False if it has been removed."""
+    return bool(Archive.objects.filter(pk=archive_id).update(deleted=None))
+
+
+def tidy() -> None:
+    """Housekeeping. Each archive has a transaction of its own, so that sends do not wait for all of them."""
+    due = Archive.objects.filter(deleted__lt=timezone.now() - UNDO_FOR)
+    for id in list(due.values_list("pk", flat=True)):
+        with transaction.atomic():
+            if archive := due.select_for_update().filter(pk=id).first():
+                held = list(archive.pictures.values_list("pk", flat=True))
+                archive.delete()
+                pictures.remove_unused(held)
+    pictures.remove_unused()
+    SessionStore.clear_expired()
+    links.remove_expired()
