@@ -1,0 +1,55 @@
+"""A share as HTML: for a page of this server, or as one file that needs nothing else."""
+
+import base64
+import hashlib
+import re
+import secrets
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.staticfiles import finders
+from django.db.models import QuerySet
+from django.db.models.functions import Length
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+
+from playground.runs import pictures
+from playground.runs.models import Picture
+
+from .models import Share
+from .subjects import SUBJECTS, Reader, snapshot_of
+
+STYLES = ("base", "controls", "page", "prose", "reply", "wire", "share")
+
+
+def pictures_of(share: Share) -> QuerySet[Picture]:
+    return Picture.objects.filter(owner=share.archive.owner_id, digest__in=share.pictures)
+
+
+def styles_of(share: Share) -> tuple[str, ...]:
+    return STYLES + SUBJECTS[share.kind].styles
+
+
+def content(share: Share, pictures_at: str, requests_at: str | None) -> SafeString:
+    sizes = dict(pictures_of(share).values_list("digest", Length("data")))
+    reader = Reader(pictures_at, requests_at, lambda sent: pictures.embedded(sent, share.archive.owner_id), sizes)
+    return mark_safe(SUBJECTS[share.kind].draw(snapshot_of(share), reader))
+
+
+def html_file(share: Share) -> str:
+    # No text in the snapshot can hold this, so only real images are rewritten.
+    marker = secrets.token_hex(16)
+    html = content(share, marker, None).replace(f'<use href="{settings.STATIC_URL}icons.svg#', '<use href="#')
+    urls = {p.digest: f"data:{p.media_type};base64,{base64.b64encode(p.data).decode()}" for p in pictures_of(share)}
+    html = re.sub(rf' href="{marker}\w+" target="_blank"', "", html)
+    html = re.sub(rf"{marker}(\w+)", lambda found: urls.get(found[1], "data:,"), html)
+    css = "".join(_static(f"css/{name}.css") for name in styles_of(share))
+    digest = base64.b64encode(hashlib.sha256(css.encode()).digest()).decode()
+    context = {"share": share, "content": html, "css": css, "css_digest": digest, "icons": _static("icons.svg")}
+    return render_to_string("sharing/file.html", context)
+
+
+@cache
+def _static(name: str) -> str:
+    return Path(str(finders.find(name))).read_text(encoding="utf-8")

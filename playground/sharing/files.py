@@ -1,0 +1,24 @@
+"""A share as a file to keep."""
+
+from django.http import Http404, HttpResponse
+from django.utils.text import slugify
+
+from playground.runs.inspector_views import attachment
+
+from .drawing import html_file
+from .models import Share
+
+
+def offered(share: Share) -> dict[str, str]:
+    """Labels, by the ending of the file's name."""
+    return {"html": "HTML"}
+
+
+def download(share: Share, ending: str) -> HttpResponse:
+    if ending not in offered(share):
+        raise Http404
+    return attachment(html_file(share), file_name(share.title, ending), "text/html; charset=utf-8")
+
+
+def file_name(title: str, ending: str) -> str:
+    return f"{slugify(title, allow_unicode=True)[:60] or 'conversation'}.{ending}"

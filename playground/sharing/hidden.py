@@ -1,0 +1,135 @@
+"""Texts that must not be in a share, and their removal from any value.
+
+A text that could be an ordinary word is removed only from errors, where providers echo what they were sent.
+"""
+
+import ipaddress
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from playground.wire.transcript import Json
+
+T = TypeVar("T")
+
+MARK = "[removed]"
+DISTINCTIVE = 8
+WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+PRIVATE_WORDS = {
+    *("user", "userid", "username", "email", "identifier", "session", "customer", "tenant", "account", "metadata"),
+    *("auth", "authorization", "apikey", "secret", "password", "credential", "credentials", "cookie", "headers"),
+}
+# These also name harmless numbers, such as stop_token_ids.
+PRIVATE_TEXT_WORDS = {"key", "keys", "token", "id", "salt", "url", "base", "host", "endpoint"}
+LOOKS_LIKE_KEY = re.compile(r"\b(?:sk|pk|hf|gsk|ghp)[-_][\w-]{12}|Bearer \S|\beyJ[\w-]{10}|\b[0-9a-f]{32}\.\w{16}")
+
+
+class Hidden:
+    def __init__(self) -> None:
+        self.anywhere: set[str] = set()
+        self.in_errors: set[str] = set()
+        # By a text's first characters, so that a thousand ids cost no more to look for than one.
+        self.lengths: dict[str, set[int]] = defaultdict(set)
+
+    def add(self, text: str) -> None:
+        if len(text) >= DISTINCTIVE and not text.replace(" ", "").isalpha():
+            self.anywhere.add(text)
+            self.lengths[text[:DISTINCTIVE]].add(len(text))
+        elif text.strip():
+            self.in_errors.add(text)
+
+    def add_id(self, response_id: str) -> None:
+        """Servers make the ids of items and calls from a response's own, under another prefix."""
+        self.add(response_id)
+        if len(stem := re.sub(r"^[a-z]+[-_]", "", response_id)) >= DISTINCTIVE:
+            self.add(stem)
+
+    def add_address(self, base_url: str) -> None:
+        """An answer about programming may name localhost:8000 without meaning this server."""
+        url = urlsplit(base_url)
+        self.add(base_url)
+        for text in filter(None, (f"{url.scheme}://{url.netloc}", url.netloc, url.hostname)):
+            (self.in_errors.add if is_loopback(base_url) else self.add)(text)
+        if len(url.path) > len("/api/v1"):
+            self.in_errors.add(url.path)
+
+    def take_from(self, extra: Json) -> Json:
+        """Extra JSON without the fields that look private. A schema's names are not fields."""
+        kept = {}
+        for name, value in extra.items():
+            if "schema" in name or name == "properties":
+                kept[name] = value
+            elif _looks_private(name, value):
+                for text in _texts(value):
+                    self.add(text)
+                    self.add(text.removeprefix("Bearer "))
+            else:
+                kept[name] = self._take_within(value)
+        return kept
+
+    def remove(self, value: T) -> T:
+        """From every text in a struct, list or JSON value."""
+        found: Any = value
+        if isinstance(value, str):
+            found = self.remove_from_text(value)
+        elif isinstance(value, Struct):
+            found = replace(value, **{name: self.remove(getattr(value, name)) for name in value.__struct_fields__})
+        elif isinstance(value, list | tuple):
+            found = type(value)(map(self.remove, value))
+        elif isinstance(value, dict):
+            found = {self.remove(name): self.remove(inner) for name, inner in value.items()}
+        return found  # type: ignore[no-any-return]
+
+    def remove_from_text(self, text: str, mark: str = MARK) -> str:
+        lengths, kept, end = self.lengths, [], 0
+        for at in [at for at in range(len(text) - DISTINCTIVE + 1) if text[at : at + DISTINCTIVE] in lengths]:
+            sizes = [size for size in lengths[text[at : at + DISTINCTIVE]] if text[at : at + size] in self.anywhere]
+            if sizes:
+                kept += [text[end:at], mark] if at >= end else []
+                end = max(end, at + max(sizes))
+        return "".join(kept) + text[end:]
+
+    def remove_from_error(self, text: str) -> str:
+        """An error may quote JSON, with its slashes escaped."""
+        text = self.remove_from_text(text.replace("\\/", "/"))
+        for word in sorted((word for word in self.in_errors if word in text), key=len, reverse=True):
+            text = text.replace(word, MARK) if len(word) > 3 else re.sub(rf"\b{re.escape(word)}\b", MARK, text)
+        return text
+
+    def begins_in(self, text: str) -> bool:
+        return any(start in text for start in self.lengths)
+
+    def _take_within(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._take_within(item) for item in value]
+        return self.take_from(value) if isinstance(value, dict) else value
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def _looks_private(name: str, value: Any) -> bool:
+    words = {word.lower() for word in WORD.findall(name)}
+    if words & PRIVATE_WORDS:
+        return not isinstance(value, bool)
+    texts = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+    return bool(texts and words & PRIVATE_TEXT_WORDS) or any(map(LOOKS_LIKE_KEY.search, texts))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
+    elif isinstance(value, str) or type(value) is int:
+        yield str(value)

@@ -1,0 +1,106 @@
+"""What a reader gets. A preview is the same code on a share that was never saved. Nothing here calls a provider."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import lru_cache, wraps
+from typing import Any, cast
+
+import msgspec
+from csp import decorators
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.safestring import SafeString
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.http import require_GET, require_safe
+
+from playground.accounts.access import MemberRequest
+from playground.runs import pictures
+from playground.runs.inspector_views import attachment
+from playground.runs.views import picture_response
+from playground.wire.formats.base import Unsendable
+
+from . import drawing, files
+from .forms import included_in
+from .models import Share
+from .subjects import SUBJECTS, drafted, snapshot_of, take
+
+View = Callable[..., HttpResponse]
+# Its annotations allow only views without arguments.
+csp_replace: Callable[[dict[str, list[str]]], Callable[[View], View]] = cast(Any, decorators.csp_replace)
+
+HEADERS = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex, nofollow, noarchive"}
+
+
+def served() -> QuerySet[Share]:
+    """The shares that have not ended."""
+    alive = Share.objects.filter(archive__deleted=None, archive__owner__is_active=True)
+    return alive.exclude(expires__lte=timezone.now()).select_related("archive").defer("data")
+
+
+def for_audience(view: View) -> View:
+    @wraps(view)
+    def checked(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
+        share = get_object_or_404(served(), token=token)
+        allowed = share.audience == Share.Audience.ANYONE or request.user.is_authenticated
+        response = view(request, share, **arguments) if allowed else redirect_to_login(request.get_full_path())
+        for name, value in HEADERS.items():
+            response[name] = value
+        return response
+
+    return login_not_required(require_safe(csp_replace({"script-src": ["'none'"]})(checked)))
+
+
+@for_audience
+def page(request: HttpRequest, share: Share) -> HttpResponse:
+    return _answer(request, share, "?", lambda: _saved_content(share.token, share.taken))
+
+
+@for_audience
+def picture(request: HttpRequest, share: Share, digest: str) -> HttpResponse:
+    return picture_response(get_object_or_404(drawing.pictures_of(share), digest=digest))
+
+
+@require_GET
+@xframe_options_sameorigin
+@csp_replace({"frame-ancestors": ["'self'"]})
+def preview(request: MemberRequest, kind: str, key: str) -> HttpResponse:
+    query = request.GET.copy()
+    share = take(drafted(request.user, kind, key, included=included_in(query)), query.get("head", ""))
+    query.pop("turn", None)
+    here = f"?{query.urlencode()}&"
+    return _answer(request, share, here, lambda: drawing.content(share, "/images/", f"{here}turn="))
+
+
+@lru_cache(maxsize=8)
+def _saved_content(token: str, taken: datetime) -> SafeString:
+    """A long share is slow to draw, and its readers come together. `taken` tells one snapshot from the next."""
+    share = get_object_or_404(served(), token=token)
+    return drawing.content(share, f"{share.get_absolute_url()}/images/", "?turn=")
+
+
+def _answer(request: HttpRequest, share: Share, here: str, content: Callable[[], SafeString]) -> HttpResponse:
+    """`here` is the start of this page's query."""
+    context = {"share": share, "here": here, "sheets": drawing.styles_of(share), "files": files.offered(share)}
+    if "turn" in request.GET:
+        return _turn(request, share, context)
+    if "file" in request.GET:
+        return files.download(share, request.GET["file"])
+    return render(request, "sharing/page.html", context | {"content": content()})
+
+
+def _turn(request: HttpRequest, share: Share, context: dict[str, Any]) -> HttpResponse:
+    number = request.GET["turn"]
+    if not number.isdecimal() or len(number) > 9:
+        raise Http404
+    try:
+        sent = SUBJECTS[share.kind].request(snapshot_of(share), int(number))
+        whole = pictures.embedded(sent, share.archive.owner_id)
+    except Unsendable as problem:
+        return render(request, "sharing/turn.html", context | {"problem": problem})
+    if "file" in request.GET:
+        return attachment(msgspec.json.encode(whole.body), f"request-{int(number)}.json")
+    return render(request, "sharing/turn.html", context | {"number": int(number), "sent": sent, "whole": whole})

@@ -1,0 +1,108 @@
+"""What can be shared. The model, dialog, audience, expiry, Update, Revoke and files are the same for every kind.
+
+To share a new kind of thing, subclass `Subject` and register it while the apps load:
+
+    class Results(Subject[Snapshot]):
+        kind, shape = "experiment", Snapshot
+        def archive(self, user, key): return get_object_or_404(experiments_of(user), pk=key).archive
+        def address(self, key): return reverse("experiment", args=[key])
+        def capture(self, key, place, redactor): return title, Snapshot(...)
+        def draw(self, snapshot, reader): return render_to_string("experiments/shared.html", {...})
+
+    register(Results())
+
+Then give its page a button: {% include "sharing/button.html" with kind="experiment" key=experiment.pk %}.
+
+`capture` puts nothing in the snapshot but numbers and what the redactor returns: `setup(run)`, `unsent(settings)`,
+`message(message)`, `reply(reply)` and, for any other text or struct, `hidden.remove(value)`. `draw` has only the
+snapshot: it shows replies through `runs.shown.Shown` and templates/runs/, and uses no script, form or htmx.
+"""
+
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from django.http import Http404
+from django.utils import timezone
+
+from playground.accounts.models import User
+from playground.runs.models import Archive
+from playground.storage.fields import plain_text
+from playground.wire.request import Request
+
+from .models import Share
+from .redaction import Redactor
+
+S = TypeVar("S")
+
+
+@dataclass(frozen=True)
+class Reader:
+    """What a drawing may refer to."""
+
+    # The address that an image's digest follows.
+    pictures: str
+    # The address that a request's number follows. A file has none.
+    requests: str | None
+    # Puts a request's uploaded images in it.
+    embedded: Callable[[Request], Request]
+    # How many bytes each of those images has.
+    sizes: dict[str, int]
+
+
+class Subject(ABC, Generic[S]):
+    kind: str
+    # The snapshot's type, which msgspec can write and read.
+    shape: type[S]
+    # Its own files in static/css.
+    styles: tuple[str, ...] = ()
+
+    @abstractmethod
+    def archive(self, user: User, key: str) -> Archive:
+        """Raises Http404 unless the thing is this user's."""
+
+    @abstractmethod
+    def address(self, key: str) -> str:
+        """The owner's page for the thing."""
+
+    @abstractmethod
+    def capture(self, key: str, place: str, redactor: Redactor) -> tuple[str, S]:
+        """A title and a snapshot. `place` is the `head` control of the page that asked, or empty."""
+
+    @abstractmethod
+    def draw(self, snapshot: S, reader: Reader) -> str:
+        """The HTML under the title."""
+
+    def request(self, snapshot: S, number: int) -> Request:
+        """The request whose body and code are at `reader.requests` + `number`."""
+        raise Http404
+
+
+SUBJECTS: dict[str, Subject[Any]] = {}
+
+
+def register(subject: Subject[Any]) -> None:
+    SUBJECTS[subject.kind] = subject
+
+
+def drafted(user: User, kind: str, key: str, **fields: Any) -> Share:
+    """A share that has no snapshot yet, and is not saved."""
+    if kind not in SUBJECTS:
+        raise Http404
+    return Share(archive=SUBJECTS[kind].archive(user, key), kind=kind, key=key, **fields)
+
+
+def take(share: Share, place: str = "") -> Share:
+    """Gives it a fresh snapshot, without saving it."""
+    redactor = Redactor(share.archive, share.included)
+    title, snapshot = SUBJECTS[share.kind].capture(share.key, place, redactor)
+    share.title, share.taken = plain_text(redactor.title(title)), timezone.now()
+    share.pictures, share.data = sorted(redactor.digests), zlib.compress(msgspec.json.encode(snapshot), 1)
+    return share
+
+
+def snapshot_of(share: Share) -> Any:
+    return msgspec.json.decode(zlib.decompress(share.data), type=SUBJECTS[share.kind].shape)

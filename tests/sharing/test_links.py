@@ -1,0 +1,123 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from playground.runs.models import Archive
+from playground.sharing import conversation
+from playground.sharing.models import Share
+from tests.screen import soup, words
+from tests.sharing.steps import ALL, HTMX, PNG, bodies_at, png, press, share, upload
+from tests.streams import chat_stream
+
+
+def test_a_share_reproduces_each_turn_and_calls_nobody(screen, stranger, upstream):
+    upstream.will(chat_stream("**Four**", input=10_000, cached=8000, output=1000, reasoning=900))
+    main = screen().send("2 + 2?", system="Be brief", temperature="0").send("Sure?", temperature="0.5")
+    link = share(main)
+    response = stranger.get(link)
+    page = soup(response)
+    first = page.select_one("[data-status=completed]")
+    assert first.select_one("[data-cost]")["data-cost"] == "0.00928"
+    assert words(first.select_one(".turn-head")).startswith("glm-5.3 Z.ai")
+    assert words(first.select_one(".changes")) == "Chat stream true temperature 0"
+    assert [code["data-snippet"] for code in first.select("[data-snippet]")] == ["curl", "python", "javascript", "go"]
+    assert bodies_at(stranger, link) == upstream.bodies
+    assert len(upstream.received) == 2
+    assert not page.select("script, form")
+    assert response["Referrer-Policy"] == "no-referrer"
+    assert "noindex" in response["X-Robots-Tag"]
+    assert not response.cookies
+
+
+def test_a_later_turn_is_absent_until_the_update(screen, owner, stranger):
+    main = screen().send("First").send("Second")
+    link = share(main)
+    main.send("Third")
+    assert "Third" not in stranger.get(link).text
+    press(owner, "Update")
+    assert "Third" in stranger.get(link).text
+
+
+def test_the_branch_on_the_screen_is_the_one_shared(screen, stranger):
+    main = screen().send("First").send("Old wording")
+    on_screen = main.controls["head"]
+    main.edit(2, {"part.0": "New wording"})
+    text = stranger.get(share(main, head=on_screen)).text
+    assert ("Old wording" in text, "New wording" in text) == (True, False)
+
+
+ENDS = {
+    "revoked": lambda owner: press(owner, "Revoke"),
+    "deleted": lambda _: Archive.objects.update(deleted=timezone.now()),
+    "expired": lambda _: Share.objects.update(expires=timezone.now() - timedelta(seconds=1)),
+    "owner removed": lambda owner: type(owner.user).objects.update(is_active=False),
+}
+
+
+@pytest.mark.parametrize("end", ENDS)
+def test_an_ended_share_gives_404_images_too(screen, owner, stranger, image, end):
+    link = share(screen(model="glm-5.3-flash").send("Look", image=image), expires="1")
+    picture = soup(stranger.get(link)).select_one(".picture img")["src"]
+    addresses = [link, picture, f"{link}?turn=1", f"{link}?file=html"]
+    assert stranger.get(picture).content == PNG
+    assert {stranger.get(address).status_code for address in addresses} == {200}
+    ENDS[end](owner)
+    assert {stranger.get(address).status_code for address in addresses} == {404}
+
+
+def test_a_share_serves_only_the_images_in_it(screen, owner, stranger, image):
+    main = screen(model="glm-5.3-flash").send("Look", image=image)
+    link, later = share(main), upload(owner, png("blue"))
+    main.send("And this", image=later)
+    assert stranger.get(f"{link}/images/{later.removeprefix('upload:')}").status_code == 404
+    assert stranger.get(f"{share(main, [])}/images/{image.removeprefix('upload:')}").status_code == 404
+
+
+def test_a_share_for_members_asks_a_stranger_to_sign_in(screen, member, stranger):
+    link = share(screen().send(), audience="members")
+    assert member.get(link).status_code == 200
+    assert {stranger.get(link + query).status_code for query in ("", "?file=html", "?turn=1")} == {302}
+
+
+def test_only_its_owner_makes_changes_or_lists_a_share(screen, member, stranger):
+    main = screen().send("Mine")
+    link, pk, dialog = share(main), Share.objects.get().pk, f"/shares/of/conversation/{main.id}"
+    answers = [member.get(dialog), member.get(f"{dialog}/preview"), member.post(dialog, {"audience": "anyone"})]
+    answers += [member.post(f"/shares/{pk}/{action}") for action in ("update", "revoke")]
+    assert {answer.status_code for answer in answers} == {404}
+    assert link not in member.get("/shares").text
+    assert stranger.get(link).status_code == 200
+
+
+def test_bad_terms_make_no_link(screen, owner):
+    dialog = f"/shares/of/conversation/{screen().send().id}"
+    assert "Select a valid choice" in owner.post(dialog, {"audience": "all"}, headers=HTMX).text
+    assert owner.post(dialog, {"audience": "anyone", "head": "99999"}).status_code == 404
+    assert not Share.objects.exists()
+
+
+def test_the_preview_is_what_the_reader_gets(screen, owner, stranger):
+    main = screen().send("Hi", system="Be brief")
+    preview = owner.get(f"/shares/of/conversation/{main.id}/preview", {"include": ALL[1:]})
+    shared = stranger.get(share(main, ALL[1:]))
+    assert words(soup(preview).select_one(".turns")) == words(soup(shared).select_one(".turns"))
+
+
+def test_a_link_for_this_machine_alone_says_so(screen, owner, settings):
+    share(screen().send())
+    assert "only on this machine" in owner.get("/shares", headers={"Host": "localhost:8000"}).text
+    settings.PUBLIC_URL = "https://glm.example.com"
+    page = owner.get("/shares", headers={"Host": "localhost:8000"}).text
+    assert ("only on this machine" in page, "https://glm.example.com/s/" in page) == (False, True)
+
+
+def test_a_long_share_keeps_each_request_at_its_own_address(screen, stranger, upstream, monkeypatch):
+    monkeypatch.setattr(conversation, "SHORT_REPLIES", 2)
+    link = share(screen().send("Alpha").send("Beta").send("Gamma"))
+    turns = [a["href"] for a in soup(stranger.get(link)).select(".reproduce a")]
+    assert bodies_at(stranger, link) == []
+    assert [bodies_at(stranger, link + turn)[0] for turn in turns] == upstream.bodies
+    assert len(soup(stranger.get(link + turns[1])).select("[data-snippet]")) == 4
+    assert [len(body["messages"]) for body in bodies_at(stranger, f"{link}?file=html")] == [1, 2, 5]
+    assert {stranger.get(f"{link}?turn={bad}").status_code for bad in ("0", "99", "-1", "x", "9" * 5000)} == {404}
