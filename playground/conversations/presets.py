@@ -38,7 +38,7 @@ def load(request: MemberRequest, pk: int) -> HttpResponse:
     if bench.conversation and bench.form.is_valid():
         bench.conversation.use(bench.form.settings)
         bench.conversation.save(update_fields=["settings", "provider", "format", "model"])
-    return screen.redraw(request, bench, WHOLE, outcome=f"Preset “{preset.name}” is loaded.")
+    return screen.redraw(request, bench, WHOLE, loaded=True, outcome=f"Preset “{preset.name}” is loaded.")
 
 
 @require_POST
@@ -61,7 +61,7 @@ def example(request: MemberRequest, slug: str) -> HttpResponse:
     bench.restarted, bench.post = True, request.POST.copy()
     bench.post["message"] = found.example.message
     bench.post.setlist("image", [])
-    return screen.redraw(request, bench, (*WHOLE, "message"), outcome=found.example.hint)
+    return screen.redraw(request, bench, (*WHOLE, "message"), loaded=True, outcome=found.example.hint)
 
 
 def _with_settings(posted: Bench, settings: Settings) -> Bench:

@@ -36,7 +36,9 @@ def opened(page, format):
     page.get_by_label("Models").fill(os.environ.get("PLAYGROUND_TEST_MODEL", ""))
     page.check(f"[name=formats][value={format}]")
     button(page, "Save").click()
+    expect(page.locator(".notice.success")).to_be_visible()
     page.goto(f"/?provider=real-{format}&format={format}")
+    expect(page.locator("[name=provider]")).to_have_value(f"real-{format}")
     page.fill("[name=temperature]", "0")
     page.fill("[name=max_tokens], [name=max_output_tokens]", "2048")
     return page

@@ -1,0 +1,113 @@
+"""Tool calls, their results, preserved thinking, search and JSON mode."""
+
+import json
+
+import pytest
+
+from playground.conversations.mocks import MAX_ROUNDS
+from tests.screen import runs_end, words
+from tests.streams import chat_stream, delta, finish, sse
+
+SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+TOOL = json.dumps({"name": "weather", "description": "Look", "input_schema": SCHEMA})
+
+
+def call(index, arguments, id=None):
+    named = {"id": id, "function": {"name": "weather", "arguments": arguments}}
+    return delta(tool_calls=[{"index": index} | (named if id else {"function": {"arguments": arguments}})])
+
+
+def calling(*events):
+    return sse(*events, finish("tool_calls"), b"[DONE]")
+
+
+def test_interleaved_calls_each_need_a_result(screen, upstream):
+    starts = call(0, '{"city":', "a"), call(1, '{"ci', "b")
+    upstream.will(calling(*starts, call(0, '"Oslo"}'), call(1, 'ty":"Rome"}'), call(2, '{"city":"Bern"}', "c")))
+    page = screen().send(tools=TOOL)
+    assert page.text(".call .verdict").count("Matches the schema") == 3
+    assert "needs a result" in page.send("", tool_result=["cold", " ", "mild"]).text("#outcome")
+    assert "needs a result" in page.send("Go on").text("#outcome")
+    page.send("", tool_result=["cold", "hot", "mild"])
+    results = [(message["tool_call_id"], message["content"]) for message in upstream.bodies[1]["messages"][2:]]
+    assert results == [("a", "cold"), ("b", "hot"), ("c", "mild")]
+    assert page.one("[name=tool_result]") is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "verdict"),
+    [('{"city": "Os', "it is cut off"), ("city=Oslo", "Not valid JSON"), ('{"city": 1}', "at $.city")],
+)
+def test_bad_arguments_are_shown_as_such(screen, upstream, arguments, verdict):
+    upstream.will(calling(call(0, arguments, "a")))
+    assert verdict in screen().send(tools=TOOL).text(".call .verdict.bad")
+
+
+def test_a_pasted_definition_is_rewritten_in_the_formats_shape(screen):
+    [definition] = json.loads(screen("responses").set(tools=TOOL).controls["tools"][0])
+    assert definition == {"type": "function", "name": "weather", "description": "Look", "parameters": SCHEMA}
+
+
+def test_an_error_in_the_editor_gives_its_place(screen):
+    assert "Line 2, column 10" in screen().set(tools='{\n "name": oops}').text("#row-tools .error")
+
+
+@pytest.mark.parametrize(("clear", "expected"), [("false", "  step 1\n\n"), ("", None)])
+def test_reasoning_goes_back_exactly_and_only_when_kept(screen, upstream, clear, expected):
+    upstream.will(calling(delta(reasoning_content="  step 1\n\n"), call(0, "{}", "a")))
+    screen().send("Hi", {"tools": TOOL, "thinking.clear_thinking": clear}).send("", tool_result=["ok"])
+    assert upstream.bodies[1]["messages"][1].get("reasoning_content") == expected
+
+
+def test_a_run_with_mocks_stops_at_its_round_limit_and_leaves_the_draft(screen, upstream):
+    upstream.will(*(calling(call(0, f'{{"city": "{n}"}}', f"c{n}")) for n in range(MAX_ROUNDS + 1)))
+    page = screen().set(tools=TOOL).set({"mock.weather": "fine"})
+    for round in range(MAX_ROUNDS + 1):
+        page.post(f"/bench/mocks/{round}", message="Start" if round == 0 else "Typed meanwhile")
+        runs_end()
+    assert "round limit" in page.text("#outcome")
+    assert len(upstream.received) == MAX_ROUNDS
+    assert upstream.bodies[-1]["messages"][-1]["content"] == "fine"
+    assert b"meanwhile" not in upstream.received[-1].body
+
+
+def test_sources_are_numbered_links_and_the_fee_is_in_the_cost(screen, upstream):
+    found = {
+        "web_search": [{"title": "A", "link": "https://a.example/"}],
+        "content_filter": [{"role": "user", "level": 0}],
+    }
+    upstream.will(sse(found, found, delta(content="Hi"), finish(input=0, output=1000), b"[DONE]"), chat_stream())
+    page = screen().send("Hi", {"web_search.enable": "true"}).send()
+    first, second = page.replies
+    assert [link["href"] for link in first.select(".sources ol a")] == ["https://a.example/"]
+    assert first.select_one("[data-cost]")["data-cost"] == "0.0144"
+    assert words(first).count("flagged your message at level 0, the most severe") == 1
+    assert "possibly $0.01 more" in words(second)
+
+
+def test_search_progress_is_shown_in_responses(screen):
+    page = screen("responses", "demo").send("News?", {"web_search.enable": "true"})
+    assert "Searched the web" in page.text(".reply .search")
+    assert "Web search" in page.text(".cost table")
+
+
+@pytest.mark.parametrize(
+    ("answer", "schema", "verdict"),
+    [
+        ('{"city":"Oslo"}', "", "Valid JSON. Our check"),
+        ('{"town":"Oslo"}', json.dumps(SCHEMA), "'city' is a required property"),
+        ("```json\n{}\n```", "", "inside a Markdown code fence"),
+        ('{"a":1}', '{"$ref": "http://127.0.0.1:1/schema"}', "could not be used"),
+    ],
+)
+def test_a_json_answer_gets_our_verdict(screen, upstream, answer, schema, verdict):
+    upstream.will(chat_stream(answer))
+    page = screen().send("Hi", {"response_format.type": "json_object", "answer_schema": schema})
+    assert verdict in page.text(".tail .verdict")
+    assert upstream.bodies[0].keys() == {"model", "messages", "stream", "response_format"}
+
+
+def test_a_json_answer_is_indented_with_its_numbers_as_written(screen, upstream):
+    upstream.will(chat_stream('{"a":1.10}'))
+    page = screen().send("Hi", {"response_format.type": "json_object"})
+    assert page.one("[data-part=text]").get_text() == '{\n  "a": 1.10\n}'

@@ -1,0 +1,84 @@
+"""The inspector, and the record that it reads."""
+
+import json
+
+from playground.runs.inspector import EVENTS_A_PAGE
+from tests.screen import soup, words
+from tests.streams import delta, finish, sse
+from tests.traces import database_text
+from tests.upstream import KEY
+
+
+def address(page):
+    return f"/runs/{page.replies[-1]['data-run']}"
+
+
+def events(owner, url):
+    page = soup(owner.get(url))
+    following = page.find("a", string="Next")
+    return [[cell.get_text() for cell in row.select("td")] for row in page.select(".events tbody tr")], following
+
+
+def test_the_downloads_are_the_exact_bytes(screen, owner, upstream):
+    raw = b": hello\r\n\r\n" + sse(delta(content="ñ"), finish()) + b"data: [DONE]"
+    upstream.will(sse(delta(content="First"), finish()), raw)
+    url = address(screen().send("One").send("Two ñ", temperature="0"))
+    assert owner.get(f"{url}/file/request.json").content == upstream.received[1].body
+    assert owner.get(f"{url}/file/response.txt").content == raw
+    timed = [json.loads(line) for line in owner.get(f"{url}/file/events.jsonl").content.splitlines()]
+    assert [event["raw"][:7] for event in timed] == [": hello", "data: {", "data: {", "data: ["]
+
+
+def test_events_are_paged_and_filtered_with_none_lost(screen, owner, upstream):
+    upstream.will(sse(*(delta(content=f"<w{number}>") for number in range(250)), finish()))
+    url = address(screen().send()) + "/tab/events"
+    rows, following = events(owner, url)
+    assert len(rows) == EVENTS_A_PAGE
+    while following:
+        more, following = events(owner, following["href"])
+        rows += more
+    assert [int(row[0]) for row in rows] == list(range(1, 252))
+    assert [row[0] for row in events(owner, url + "?q=<W42>")[0]] == ["43"]
+
+
+def test_a_failed_run_shows_its_status_headers_and_body_but_never_the_key(screen, owner, upstream, caplog):
+    upstream.will({"error": {"message": f"Bad key {KEY}"}}, status=401, headers={"X-Trace": f"t-{KEY}"})
+    page = screen().send()
+    url = address(page)
+    tabs = {tab: words(soup(owner.get(f"{url}/tab/{tab}"))) for tab in ("request", "response", "events", "code")}
+    assert upstream.received[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert "Bearer ••••••••" in tabs["request"]
+    assert "HTTP 401" in tabs["response"]
+    assert "x-trace t-[key removed]" in tabs["response"]
+    assert "Bad key [key removed]" in tabs["events"]
+    assert KEY not in str(page.page) + str(tabs) + database_text() + caplog.text
+
+
+def test_the_timeline_and_the_difference_from_the_request_before(screen, owner):
+    url = address(screen(provider="demo").send("One").send("/count 5 rate=100", temperature="0.5"))
+    assert "Answering" in words(soup(owner.get(f"{url}/tab/response")).figcaption)
+    added = " ".join(words(line) for line in soup(owner.get(f"{url}/tab/changes")).select(".added"))
+    assert '"temperature": 0.5' in added
+    assert "/count 5" in added
+    assert '"One"' not in added
+
+
+def test_a_past_run_has_its_code_in_four_languages(screen, owner):
+    page = soup(owner.get(address(screen().send("Needle")) + "/tab/code"))
+    found = {code["data-snippet"]: "Needle" in code.get_text() for code in page.select("[data-snippet]")}
+    assert found == dict.fromkeys(["curl", "python", "javascript", "go"], True)
+
+
+def test_history_and_a_system_prompt_are_not_stored_again_each_turn(screen):
+    page = screen("messages").send("x" * 100_000, system="y" * 100_000)
+    before = len(database_text())
+    for number in range(8):
+        page.send(temperature=f"0.{number}")
+    assert len(database_text()) - before < 50_000
+
+
+def test_long_text_is_folded_in_the_request_tab(screen):
+    page = screen()
+    response = page.set(tab="request", message="z" * 50_000).response
+    assert "characters folded" in words(soup(response).select_one("[data-request-body]"))
+    assert len(soup(response).select_one("[data-request-body]").get_text()) < 2000
