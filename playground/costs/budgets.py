@@ -1,16 +1,23 @@
 """Monthly limits. A run's ceiling must fit in what is left of each budget that covers its sender."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import Q, Sum
+from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
 from playground.accounts.models import User
 
-from .figures import money
+from .figures import money, money_down, money_up
 from .models import Budget, Entry
 from .quote import Quote
+
+PARTS = {
+    "used": Sum("held", default=0),
+    "reserved": Sum("held", filter=Q(status="streaming"), default=0),
+    "cautious": Sum("held", filter=Q(amount=None) & ~Q(status="streaming"), default=0),
+}
 
 
 class Refused(Exception):
@@ -23,9 +30,46 @@ def month_start() -> datetime:
 
 def used(user_id: int | None) -> Decimal:
     """This month's spend and reservations, of one member or of everyone."""
-    entries = Entry.objects.filter(kind=Entry.Kind.SPEND, created__gte=month_start())
-    entries = entries.filter(user=user_id) if user_id else entries
-    return entries.aggregate(total=Sum("held"))["total"] or Decimal()
+    return _this_month(user_id).aggregate(total=Sum("held"))["total"] or Decimal()
+
+
+@dataclass
+class Standing:
+    """How a member, or without one the workspace, stands this month."""
+
+    user: User | None
+    budget: Budget | None
+    used: Decimal = Decimal()
+    # Parts of `used`: the ceilings of live runs, and cautious estimates for runs of unknown cost.
+    reserved: Decimal = Decimal()
+    cautious: Decimal = Decimal()
+
+    @property
+    def left(self) -> Decimal | None:
+        return _left(self.budget, self.used) if self.budget else None
+
+    @property
+    def caveat(self) -> str:
+        parts = [
+            f"{money(self.cautious)} as a cautious estimate for runs of unknown cost" if self.cautious else "",
+            f"{money(self.reserved)} reserved for runs that have not ended" if self.reserved else "",
+        ]
+        return f"What is used includes {' and '.join(filter(None, parts))}." if any(parts) else ""
+
+
+def standing(budget: Budget) -> Standing:
+    return Standing(budget.user, budget, **_this_month(budget.user_id).aggregate(**PARTS))
+
+
+def standings() -> list[Standing]:
+    """The workspace's, then each member's, with a budget or not."""
+    budgets = {budget.user_id: budget for budget in Budget.objects.all()}
+    rows = _this_month(None).values_list("user").annotate(**PARTS)
+    sums = {user_id: dict(zip(PARTS, parts, strict=True)) for user_id, *parts in rows}
+    everyone = {part: sum((row[part] for row in sums.values()), Decimal()) for part in PARTS}
+    members = User.objects.filter(is_active=True).order_by("-is_owner", "username")
+    each = [Standing(user, budgets.get(user.pk), **sums.get(user.pk, {})) for user in members]
+    return [Standing(None, budgets.get(None), **everyone), *each]
 
 
 def require_room(user: User, quoted: Quote) -> None:
@@ -39,11 +83,20 @@ def require_room(user: User, quoted: Quote) -> None:
                 f"{name} cannot be kept with {quoted.model}, which has no price set. "
                 "The owner can enter its rates (zero for a server of your own) or allow unpriced models."
             )
-        if quoted.ceiling and quoted.ceiling > (left := max((budget.limit or 0) - used(budget.user_id), Decimal())):
+        if quoted.ceiling and quoted.ceiling > (left := _left(budget, used(budget.user_id))):
             raise Refused(
-                f"{name} has {money(left)} left this month, and this request could cost {money(quoted.ceiling)}. "
-                + _what_fits(quoted, left)
+                f"{name} has {money_down(left)} left this month, and this request could cost "
+                f"{money_up(quoted.ceiling)}. {_what_fits(quoted, left)} {standing(budget).caveat}".strip()
             )
+
+
+def _this_month(user_id: int | None) -> QuerySet[Entry]:
+    entries = Entry.objects.filter(kind=Entry.Kind.SPEND, created__gte=month_start())
+    return entries.filter(user=user_id) if user_id else entries
+
+
+def _left(budget: Budget, used: Decimal) -> Decimal:
+    return max((budget.limit or 0) - used, Decimal())
 
 
 def _what_fits(quoted: Quote, left: Decimal) -> str:

@@ -1,6 +1,6 @@
 """Numbers as the pages show them. Only here is money rounded, and small amounts keep their significant digits."""
 
-from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from django import template
 
@@ -25,6 +25,12 @@ def money_up(amount: Decimal | None) -> str:
 
 
 @register.filter
+def money_down(amount: Decimal | None) -> str:
+    """What is left is never rounded up."""
+    return money(amount, ROUND_FLOOR)
+
+
+@register.filter
 def exact_money(amount: Decimal) -> str:
     whole, _, fraction = f"{abs(amount):,f}".partition(".")
     return f"{'-' if amount < 0 else ''}${whole}.{fraction.rstrip('0').ljust(2, '0')}"
@@ -39,6 +45,11 @@ def plain(amount: Decimal | None) -> str:
 @register.filter
 def count(number: float | None) -> str:
     return "–" if number is None else f"{number:,.0f}"
+
+
+@register.filter
+def percentage(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}".replace(".0%", "%")
 
 
 @register.filter

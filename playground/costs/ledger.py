@@ -22,7 +22,7 @@ def reserve(user: User, quoted: Quote) -> Entry:
     provider = quoted.target.provider
     return Entry.objects.create(
         user=user,
-        kind=Entry.Kind.SIMULATED if provider.simulated else Entry.Kind.SPEND,
+        kind=Entry.Kind.at(provider),
         provider=provider.id,
         provider_name=provider.name,
         model=quoted.model,

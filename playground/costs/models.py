@@ -1,11 +1,18 @@
+from decimal import Decimal
+
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from playground.catalog.types import Provider
 from playground.storage.fields import MoneyField, StructField, new_id
 from playground.wire.events import Usage
 
 from .pricing import Cost, Rates
+
+# The usage page and budgets add these up. With them in the indexes, a sum never visits the table.
+SUMMED = ["status", "amount", "held", "input", "cached", "output", "reasoning"]
 
 
 class Rate(models.Model):
@@ -23,6 +30,11 @@ class Rate(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["provider", "model", "effective"], name="one_rate_a_day")]
 
+    @property
+    def rates(self) -> Rates:
+        input, cached, output, search = (p or Decimal() for p in (self.input, self.cached, self.output, self.search))
+        return Rates(input, cached, output, search, f"the owner’s rates from {self.effective}")
+
 
 class Budget(models.Model):
     """A limit for each calendar month (UTC): a member's, or without one the workspace's."""
@@ -30,6 +42,9 @@ class Budget(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
     limit = MoneyField()
     allow_unpriced = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Coalesce("user", 0), name="one_workspace_budget")]
 
 
 class Entry(models.Model):
@@ -39,6 +54,10 @@ class Entry(models.Model):
         SPEND = "spend"
         SIMULATED = "simulated"
         IMPORTED = "imported"
+
+        @classmethod
+        def at(cls, provider: Provider) -> "Entry.Kind":
+            return cls.SIMULATED if provider.simulated else cls.SPEND
 
     id = models.CharField(primary_key=True, max_length=16, default=new_id)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, db_index=False)
@@ -69,12 +88,16 @@ class Entry(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["kind", "created"], name="entry_by_day"),
-            models.Index(fields=["user", "provider", "model", "effort", "created"], name="entry_by_habit"),
+            models.Index(fields=["kind", "created", "user", *SUMMED], name="entry_by_day"),
+            models.Index(
+                fields=["user", "provider", "model", "effort", "kind", "created", *SUMMED], name="entry_by_habit"
+            ),
         ]
 
     @property
     def cost(self) -> Cost:
         reported = self.input is not None and self.output is not None
         usage = Usage(self.input or 0, self.output or 0, self.cached, self.reasoning) if reported else None
-        return Cost(self.rates, usage, self.searches, self.free, pending=self.status == "streaming")
+        pending = self.status == "streaming"
+        cautious = self.held if self.kind == self.Kind.SPEND and not (reported or pending) else None
+        return Cost(self.rates, usage, self.searches, self.free, pending, cautious or None)

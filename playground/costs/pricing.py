@@ -46,6 +46,8 @@ class Cost(Struct, frozen=True):
     searches: int | None = 0
     free: bool = False
     pending: bool = False
+    # What budgets count in place of a cost that is unknown.
+    cautious: Decimal | None = None
 
     @property
     def certainty(self) -> Certainty:

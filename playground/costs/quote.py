@@ -93,8 +93,10 @@ def quote_at(
 
 def likely_cost(user: User, quoted: Quote) -> tuple[Decimal, int] | None:
     """The cost at the median output of this user's latest like runs, and how many there are. The cache is ignored."""
-    like = Entry.objects.filter(user=user, provider=quoted.target.provider.id, model=quoted.model, effort=quoted.effort)
-    latest = like.filter(status="completed", output__isnull=False).order_by("-created")[:HABIT_RUNS]
+    provider = quoted.target.provider
+    like = Entry.objects.filter(user=user, provider=provider.id, model=quoted.model, effort=quoted.effort)
+    ended = like.filter(kind=Entry.Kind.at(provider), status="completed", output__isnull=False)
+    latest = ended.order_by("-created")[:HABIT_RUNS]
     outputs = [output or 0 for output in latest.values_list("output", flat=True)]
     if not (outputs and quoted.rates):
         return None

@@ -1,3 +1,17 @@
-from django.urls import URLPattern
+from django.urls import path, re_path
 
-urlpatterns: list[URLPattern] = []
+from . import budget_views, forecast_views, rate_views, usage_views
+
+urlpatterns = [
+    path("usage", usage_views.index, name="usage"),
+    path("usage.csv", usage_views.download, name="usage-csv"),
+    path("forecast", forecast_views.index, name="forecast"),
+    path("forecast/run/<slug:pk>", forecast_views.from_runs, name="forecast-run"),
+    re_path(r"^forecast/runs/(?P<run__archive>[0-9]{1,18})$", forecast_views.from_runs, name="forecast-archive"),
+    path("rates", rate_views.index, name="rates"),
+    path("rates/<slug:id>/new", rate_views.edit, name="rate-new"),
+    path("rates/<slug:id>/reprice", rate_views.reprice, name="reprice"),
+    path("rates/<slug:id>/<int:pk>", rate_views.edit, name="rate"),
+    path("rates/<slug:id>/<int:pk>/remove", rate_views.remove, name="rate-remove"),
+    path("budgets", budget_views.index, name="budgets"),
+]

@@ -1,0 +1,106 @@
+"""The forecast page. Its address holds all its inputs, and nothing that is private."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET
+
+from playground.accounts.access import MemberRequest
+from playground.catalog.data import model_named
+from playground.catalog.types import Provider
+from playground.providers.registry import connections
+
+from .fields import CountField
+from .forecast import Forecast, Workload, measured
+from .forms import GROUP
+from .models import Entry
+from .rates import PriceList, model_and_group, price_lists, priced_name, today
+
+MAX_TOKENS = 10_000_000
+USUAL = {"input": "2000", "output": "500", "requests": "1000", "turns": "1"}
+
+
+class ForecastForm(forms.Form):
+    provider = forms.ChoiceField()
+    model = forms.ChoiceField()
+    requests = CountField(1, 10**10, label="Requests a month", help_text="Each turn is one request.")
+    turns = CountField(1, 10_000, label="Turns a conversation", help_text="Each resends the history.")
+    input = CountField(0, MAX_TOKENS, label="Input tokens", help_text="Of the first request.")
+    cached = CountField(0, MAX_TOKENS, label="Cached tokens", required=False, help_text="A part of that input.")
+    output = CountField(0, MAX_TOKENS, label="Output tokens", help_text="A reply, with reasoning.")
+    searches = CountField(0, 1000, label="Web searches", required=False, help_text="For each request.")
+    growth = CountField(
+        0,
+        MAX_TOKENS,
+        label="Tokens added each turn",
+        required=False,
+        help_text="A reply and the next message. Empty is the output plus the uncached input.",
+    )
+
+    def __init__(self, query: QueryDict, providers: dict[str, Provider], lists: list[PriceList]) -> None:
+        usual = next(provider for provider in providers.values() if provider.own_prices)
+        provider = providers.get(query.get("provider", ""), usual)
+        data = USUAL | {"provider": usual.id, "model": provider.models[0]} | query.dict()
+        super().__init__(data, label_suffix="")
+        self.providers = providers
+        names = dict.fromkeys([*(prices.name for prices in lists), str(data["model"])[:300]])
+        self.fields["provider"] = forms.ChoiceField(
+            choices=[(id, provider.name) for id, provider in providers.items()],
+            error_messages={"invalid_choice": "There is no provider “%(value)s” here. Choose another."},
+        )
+        self.fields["model"] = forms.ChoiceField(choices=[(name, name) for name in names])
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        data = self.cleaned_data
+        self.chosen = self.providers[data["provider"]]
+        model, group = model_and_group(self.chosen, data["model"])
+        self.name = priced_name(self.chosen, model, group)
+        if model not in self.chosen.models or not re.fullmatch(GROUP, group):
+            self.add_error("model", f"{self.chosen.name} has {', '.join(self.chosen.models[:10])}.")
+        if (data["cached"] or 0) > data["input"]:
+            self.add_error("cached", "Cached tokens are a part of the input, so they cannot be more than it.")
+
+    @property
+    def workload(self) -> Workload:
+        data = self.cleaned_data
+        input, cached, output = data["input"], data["cached"] or 0, data["output"]
+        growth = output + input - cached if data["growth"] is None else data["growth"]
+        return Workload(input, cached, output, data["searches"] or 0, growth, data["turns"], data["requests"])
+
+
+@require_GET
+def index(request: MemberRequest) -> HttpResponse:
+    providers = {id: found.provider for id, found in connections().items()}
+    lists = price_lists(provider for provider in providers.values() if not provider.simulated)
+    form = ForecastForm(request.GET, providers, lists)
+    context: dict[str, Any] = {"costs_tab": "forecast", "form": form}
+    if form.is_valid():
+        work, day = form.workload, today()
+        rates = PriceList.of(form.chosen, form.name).on(day)
+        others = [prices for prices in lists if (prices.provider.id, prices.name) != (form.chosen.id, form.name)]
+        priced = [(prices, Forecast(work, found)) for prices in others if (found := prices.on(day))]
+        context |= {
+            "work": work,
+            "forecast": rates and Forecast(work, rates),
+            "others": sorted(priced, key=lambda other: other[1].with_cache.month),
+            "unpriced": len(others) - len(priced),
+            "context_limit": model_named(model_and_group(form.chosen, form.name)[0]).context,
+        }
+    return render(request, "costs/forecast.html", context)
+
+
+@require_GET
+def from_runs(request: MemberRequest, **which: Any) -> HttpResponse:
+    """Goes on to the address that holds the counts of one run, or of an archive's runs."""
+    own = Entry.objects.filter(run__archive__owner=request.user, run__archive__deleted=None, **which)
+    if not (entries := list(own.exclude(input=None).order_by("created"))):
+        messages.warning(request, "No reply there has reported its usage, so these counts are only an example.")
+        return redirect("forecast")
+    return redirect(reverse("forecast", query=USUAL | measured(entries)))

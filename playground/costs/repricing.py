@@ -1,0 +1,84 @@
+"""Changes to the past. A run keeps the rates that it was sent at, until the owner asks to price it again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from django.db import connection, transaction
+
+from playground.providers.models import Endpoint
+from playground.wire.events import Usage
+
+from .models import Entry, Rate
+from .pricing import Cost
+from .rates import PriceList
+
+# Live runs write between batches.
+BATCH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    id: str
+    before: Decimal | None
+    after: Cost
+
+
+@dataclass(frozen=True)
+class Repricing:
+    changes: list[Change]
+
+    @classmethod
+    def to(cls, prices: PriceList) -> "Repricing":
+        """Each run with reported usage gets the rates that the list now gives for its day."""
+        return cls(list(_changes(prices)))
+
+    @property
+    def before(self) -> "Known":
+        return Known.of([change.before for change in self.changes])
+
+    @property
+    def after(self) -> "Known":
+        return Known.of([change.after.amount for change in self.changes])
+
+    def apply(self) -> None:
+        # `bulk_update` takes a hundred times as long.
+        statement = f"UPDATE {Entry._meta.db_table} SET rates = %s, amount = %s, held = %s WHERE id = %s"
+        for start in range(0, len(self.changes), BATCH):
+            rows = [_row(change) for change in self.changes[start : start + BATCH]]
+            with transaction.atomic(), connection.cursor() as cursor:
+                cursor.executemany(statement, rows)
+
+
+@dataclass(frozen=True)
+class Known:
+    total: Decimal | None
+    unpriced: int
+
+    @classmethod
+    def of(cls, amounts: list[Decimal | None]) -> "Known":
+        priced = [amount for amount in amounts if amount is not None]
+        return cls(sum(priced, Decimal()) if priced else None, len(amounts) - len(priced))
+
+
+def forget_endpoint(instance: Endpoint, **_: Any) -> None:
+    """A later endpoint may get the same id. It must not take over this one's rates or runs."""
+    Rate.objects.filter(provider=instance.pk).delete()
+    Entry.objects.filter(provider=instance.pk).update(provider=f"{instance.name} (removed)")
+
+
+def _changes(prices: PriceList) -> Iterator[Change]:
+    runs = Entry.objects.filter(kind=Entry.Kind.SPEND, provider=prices.provider.id, model=prices.name)
+    columns = ("id", "created", "rates", "amount", "searches", "input", "output", "cached", "reasoning")
+    rates_on = cache(prices.on)
+    for id, created, rates, amount, searches, *counts in runs.exclude(input=None).values_list(*columns).iterator():
+        if (new := rates_on(created.date())) != rates:
+            yield Change(id, amount, Cost(new, Usage(*counts), searches))
+
+
+def _row(change: Change) -> list[Any]:
+    cost, amount = change.after, change.after.amount
+    values = (Entry.rates, cost.rates), (Entry.amount, amount), (Entry.held, (amount or 0) + cost.possibly_more)
+    return [*(column.field.get_db_prep_save(value, connection) for column, value in values), change.id]

@@ -1,0 +1,47 @@
+"""The usage page and its CSV file."""
+
+import io
+from typing import Any
+
+from django.db.models import Q
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import render
+from django.views.decorators.http import require_GET
+
+from playground.accounts.access import MemberRequest
+
+from . import budgets, export
+from .models import Budget, Entry
+from .period import DAY, PeriodForm, RangeForm, midnight
+from .usage import Report, entries_of
+
+
+@require_GET
+def index(request: MemberRequest) -> HttpResponse:
+    form, user = PeriodForm(request), request.user
+    shown = Budget.objects.select_related("user").filter(Q(user=user) | Q(user=None) if user.is_owner else Q(user=user))
+    context: dict[str, Any] = {
+        "costs_tab": "usage",
+        "form": form,
+        "standings": [*map(budgets.standing, shown.order_by("pk"))],
+    }
+    if form.is_valid():
+        context["report"] = Report(user, form.period, form.cleaned_data["kind"] or Entry.Kind.SPEND)
+    return render(request, "costs/usage.html", context)
+
+
+@require_GET
+def download(request: MemberRequest) -> HttpResponse:
+    form = RangeForm(request)
+    if not form.is_valid():
+        return HttpResponseBadRequest("\n".join(form.problems), content_type="text/plain; charset=utf-8")
+    start, end, kind = (form.cleaned_data[name] for name in ("start", "end", "kind"))
+    filters = {
+        "created__gte": start and midnight(start, form.zone),
+        "created__lt": end and midnight(end + DAY, form.zone),
+        "kind": kind,
+    }
+    file = io.StringIO()
+    export.write(entries_of(request.user).filter(**{name: value for name, value in filters.items() if value}), file)
+    headers = {"Content-Disposition": 'attachment; filename="usage.csv"'}
+    return HttpResponse(file.getvalue(), content_type="text/csv; charset=utf-8", headers=headers)

@@ -1,0 +1,48 @@
+import threading
+import time
+
+import pytest
+
+from playground.runs.worker import worker
+from tests.screen import runs_end
+from tests.streams import delta, finish, sse
+
+
+class HeldReply:
+    """A reply that sends its first words, and its usage only when it is let go."""
+
+    def __init__(self):
+        self.released = threading.Event()
+
+    def __call__(self, exchange):
+        exchange.reply(sse(delta(content="word " * 80)))
+        self.released.wait(30)
+        exchange.wfile.write(sse(finish(input=10, output=100), b"[DONE]"))
+
+    def meter(self, client):
+        """Waits for the first words, and gives the running figure."""
+        for _ in range(1000):
+            frame = client.get(f"/runs/{next(iter(worker.live))}/feed").json()
+            if meters := [change[1] for change in frame["changes"] if change[0] == "meter"]:
+                return meters[-1]
+            time.sleep(0.02)
+        raise AssertionError("no words arrived")
+
+    def stop(self, page):
+        self.meter(page.client)
+        page.client.post(f"/runs/{page.replies[-1]['data-run']}/stop")
+        runs_end()
+        page.reload()
+
+    def finish(self):
+        self.released.set()
+        runs_end()
+
+
+@pytest.fixture
+def held_reply(upstream):
+    """The provider's next reply."""
+    reply = HeldReply()
+    upstream.will(reply)
+    yield reply
+    reply.released.set()

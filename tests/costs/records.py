@@ -1,0 +1,57 @@
+"""Ways to fill the ledger and to read it back."""
+
+import csv
+import io
+from decimal import Decimal
+
+from playground.costs.models import Entry
+from playground.costs.pricing import Rates
+from playground.providers.models import Endpoint
+from tests.screen import soup, words
+
+LIST = Rates(Decimal("1.4"), Decimal("0.26"), Decimal("4.4"), Decimal("0.01"), "Z.ai list price")
+# $0.00928 at those rates.
+USAGE = {"input": 10_000, "cached": 8_000, "output": 1_000, "reasoning": 900}
+
+
+def enter(client, **fields):
+    """A run of that client's user that has ended."""
+    usual = {"kind": "spend", "provider": "zai", "provider_name": "Z.ai", "model": "glm-5.3", "format": "chat"}
+    entry = Entry(user=client.user, **usual | {"effort": "max", "status": "completed", "rates": LIST} | USAGE | fields)
+    entry.amount = entry.cost.amount
+    entry.held = entry.amount or entry.held
+    entry.save()
+    return entry
+
+
+def add_endpoint(upstream):
+    """The provider `local`, whose model `qwen` has no price."""
+    Endpoint.objects.create(id="local", name="Local", base_url=upstream.url, formats=["chat"], model_names=["qwen"])
+
+
+def set_rates(client, provider="zai", **fields):
+    usual = {"model": "glm-5.3", "input": "1", "cached": "0.1", "output": "2", "effective": "2020-01-01"}
+    return client.post(f"/rates/{provider}/new", usual | fields)
+
+
+def set_budget(owner, limit, of=None, **more):
+    prefix = f"member-{of.user.pk}" if of else "workspace"
+    return owner.post("/budgets", {f"{prefix}-{name}": value for name, value in ({"limit": limit} | more).items()})
+
+
+def exported(client, **query):
+    return list(csv.DictReader(io.StringIO(client.get("/usage.csv", query).text)))
+
+
+def page_of(client, url, **query):
+    response = client.get(url, query or None, follow=True)
+    assert response.status_code == 200
+    return soup(response).main
+
+
+def table(page, selector):
+    return [[words(cell) for cell in row.select("th, td")] for row in page.select(f"{selector} tbody tr")]
+
+
+def cost_of(screen):
+    return screen.replies[-1].select_one("[data-cost]")
