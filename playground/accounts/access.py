@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
@@ -42,3 +43,9 @@ def owner_only(
 def public_address(request: HttpRequest, path: str) -> str:
     """The absolute address to hand to someone else. Behind a proxy the request does not know it."""
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def only_here(address: str) -> bool:
+    """The address names this machine, so it is of no use on another."""
+    host = urlsplit(address).hostname or ""
+    return host in ("localhost", "::1") or host.startswith("127.")

@@ -24,7 +24,9 @@ def opening_path() -> str:
 def recovery_path(username: str | None) -> str:
     """A link for that member, or for the owner."""
     members = User.objects.filter(is_active=True)
-    if user := members.filter(**{"username__iexact": username} if username else {"is_owner": True}).first():
+    if user := members.filter(
+        **{"username": User.normalize_username(username)} if username else {"is_owner": True}
+    ).first():
         return issue(user)
     names = ", ".join(members.values_list("username", flat=True)) or "none yet: start the server once"
     raise ImproperlyConfigured(f"There is no such member. The members are: {names}.")
@@ -36,13 +38,18 @@ def issue(user: User) -> str:
     return reverse("enter", args=[token])
 
 
+def holder(token: str) -> User | None:
+    """Whose link it is, if it still works. Looking does not use it up."""
+    return User.objects.filter(link=_digest(token), link__expires__gt=timezone.now(), is_active=True).first()
+
+
 def redeem(token: str) -> User | None:
     """Using one link ends all of that user's links."""
-    link = Link.objects.filter(pk=_digest(token), expires__gt=timezone.now(), user__is_active=True).first()
-    if link is None or not Link.objects.filter(pk=link.pk).delete()[0]:
+    user = holder(token)
+    if user is None or not Link.objects.filter(pk=_digest(token)).delete()[0]:
         return None
-    link.user.link_set.all().delete()
-    return link.user
+    user.link_set.all().delete()
+    return user
 
 
 def remove_expired() -> None:

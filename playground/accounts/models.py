@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
@@ -9,6 +11,11 @@ class User(AbstractUser):
         constraints = [
             models.UniqueConstraint(fields=["is_owner"], condition=models.Q(is_owner=True), name="one_owner")
         ]
+
+    @classmethod
+    def normalize_username(cls, username: Any) -> Any:
+        """Names are kept in lower case, because SQLite ignores the case of ASCII letters only."""
+        return super().normalize_username(username).strip().lower()
 
 
 class Link(models.Model):

@@ -1,12 +1,15 @@
 """Deleting hides an archive at once, and removes it when that can no longer be undone. The ledger stays."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from playground.accounts import links
+from playground.accounts.models import User
 from playground.runs import pictures
 from playground.runs.models import Archive, Run
 from playground.runs.start import stop_run
@@ -16,8 +19,12 @@ UNDO_FOR = timedelta(minutes=2)
 
 def hide(archive_id: int) -> None:
     Archive.objects.filter(pk=archive_id).update(deleted=timezone.now())
-    for id in Run.objects.filter(archive=archive_id, lease__isnull=False).values_list("pk", flat=True):
-        stop_run(id)
+    _stop(Run.objects.filter(archive=archive_id))
+
+
+def stop_runs_of(user: User, **_: Any) -> None:
+    """Receives `member_removed`."""
+    _stop(Run.objects.filter(archive__owner=user))
 
 
 def restore(archive_id: int) -> bool:
@@ -37,3 +44,8 @@ def tidy() -> None:
     pictures.remove_unused()
     SessionStore.clear_expired()
     links.remove_expired()
+
+
+def _stop(runs: QuerySet[Run]) -> None:
+    for id in runs.filter(lease__isnull=False).values_list("pk", flat=True):
+        stop_run(id)

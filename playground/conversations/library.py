@@ -1,24 +1,143 @@
-"""The list of conversations."""
+"""The sidebar's list of conversations, and what can be done to one as a whole."""
 
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any
 
+from django import forms
+from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_GET
+from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
+from django.utils import dateformat, timezone
+from django.utils.html import format_html
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.accounts.access import MemberRequest
-from playground.accounts.models import User
 
+from . import copying, deletion, search
+from .models import Conversation
 from .tree import conversations_of
 
 PAGE = 40
+# Minutes east of UTC, set by library.js, so that "Today" is the reader's.
+ZONE_COOKIE = "glm_playground_zone"
 
 
-def listing(user: User, current: str) -> dict[str, Any]:
-    rows = conversations_of(user).order_by("-updated").only("title", "updated")
-    return {"rows": rows[:PAGE], "current": current}
+@dataclass
+class Group:
+    # Empty where the group began on the page before.
+    heading: str
+    rows: list[Conversation] = field(default_factory=list)
+
+
+class TitleForm(forms.Form):
+    title = forms.CharField(max_length=120, label_suffix="", widget=forms.TextInput({"autofocus": True}))
+
+    def clean_title(self) -> str:
+        return " ".join(self.cleaned_data["title"].split())
+
+
+def whole_number(text: str, limit: int) -> int:
+    """For a value that the product's own pages set: anything odd is zero."""
+    try:
+        return int(text) if abs(int(text)) < limit else 0
+    except ValueError:
+        return 0
+
+
+def start_of(request: MemberRequest) -> int:
+    """How many rows the earlier pages hold."""
+    return max(whole_number(request.GET.get("start", ""), 10**9), 0)
+
+
+def listing(request: MemberRequest, current: str, start: int = 0) -> dict[str, Any]:
+    zone = timezone.get_fixed_timezone(whole_number(request.COOKIES.get(ZONE_COOKIE, ""), 24 * 60))
+    now = datetime.now(zone)
+    ordered = conversations_of(request.user).order_by("-pinned", "-updated", "pk").only("title", "pinned", "updated")
+    rows = list(ordered[max(start - 1, 0) : start + PAGE + 1])
+    last = _heading(rows.pop(0), now) if start and rows else ""
+    groups: list[Group] = []
+    for row in rows[:PAGE]:
+        heading = _heading(row, now)
+        if heading != last or not groups:
+            groups.append(Group(heading if heading != last else ""))
+        groups[-1].rows.append(row)
+        last = heading
+    return {"groups": groups, "current": current, "start": start, "next": start + PAGE if rows[PAGE:] else None}
 
 
 @require_GET
 def sidebar(request: MemberRequest) -> HttpResponse:
-    return render(request, "conversations/list.html", listing(request.user, request.GET.get("conversation", "")))
+    context = listing(request, request.GET.get("conversation", ""), start_of(request))
+    return render(request, "conversations/list_page.html" if context["start"] else "conversations/list.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def manage(request: MemberRequest, id: str) -> HttpResponse:
+    """The dialog of a conversation. Posting it renames."""
+    conversation = get_object_or_404(conversations_of(request.user), pk=id)
+    form = TitleForm(request.POST if request.method == "POST" else None, initial={"title": conversation.title})
+    if not form.is_valid():
+        return render(request, "conversations/manage.html", {"conversation": conversation, "form": form})
+    conversation.title = form.cleaned_data["title"]
+    with transaction.atomic():
+        conversation.save(update_fields=["title"])
+        search.retitle(conversation)
+    return _changed(request, conversation)
+
+
+@require_POST
+def pin(request: MemberRequest, id: str, pinned: bool) -> HttpResponse:
+    conversation = get_object_or_404(conversations_of(request.user), pk=id)
+    conversation.pinned = pinned
+    conversation.save(update_fields=["pinned"])
+    return _changed(request, conversation)
+
+
+@require_POST
+def duplicate(request: MemberRequest, id: str) -> HttpResponse:
+    try:
+        copy = copying.duplicate(get_object_or_404(conversations_of(request.user), pk=id))
+    except copying.StillWriting as refusal:
+        return _refusal(str(refusal), 409)
+    return HttpResponseClientRedirect(copy.get_absolute_url())
+
+
+@require_POST
+def delete(request: MemberRequest, id: str) -> HttpResponse:
+    conversation = get_object_or_404(conversations_of(request.user), pk=id)
+    deletion.hide(conversation.archive_id)
+    messages.info(request, render_to_string("conversations/deleted.html", {"conversation": conversation}))
+    is_open = request.POST.get("conversation") == id
+    return HttpResponseClientRedirect("/") if is_open else HttpResponseClientRefresh()
+
+
+@require_POST
+def restore(request: MemberRequest, id: str) -> HttpResponse:
+    conversation = Conversation.objects.filter(owner=request.user, pk=id).first()
+    if not (conversation and deletion.restore(conversation.archive_id)):
+        return _refusal("It is too late to undo: the conversation has been removed.", 404)
+    return HttpResponseClientRedirect(conversation.get_absolute_url())
+
+
+def _changed(request: MemberRequest, conversation: Conversation) -> HttpResponse:
+    """Redraws what shows a title or a pin, and leaves the rest of the page alone."""
+    context = listing(request, request.POST.get("conversation", "")) | {"conversation": conversation}
+    headers = {"HX-Reswap": "regions", "HX-Trigger-After-Swap": "managed"}
+    return HttpResponse(render_to_string("conversations/managed.html", context), headers=headers)
+
+
+def _refusal(reason: str, status: int) -> HttpResponse:
+    """The page shows it as a toast."""
+    return HttpResponse(format_html("<p data-reason>{}</p>", reason), status=status)
+
+
+def _heading(row: Conversation, now: datetime) -> str:
+    if row.pinned:
+        return "Pinned"
+    day = row.updated.astimezone(now.tzinfo).date()
+    near = {timedelta(0): "Today", timedelta(1): "Yesterday"}
+    return near.get(now.date() - day) or dateformat.format(day, "D j M" if day.year == now.year else "j M Y")

@@ -28,7 +28,7 @@ PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "�
 
 
 def fold(text: str) -> str:
-    """Without case or accents. It works a character at a time, so the folds of two halves make the whole's."""
+    """Without case or accents."""
     if not text.isascii():
         text = MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
         for special, plain in PLAIN.items():

@@ -1,6 +1,7 @@
 from django.urls import path
+from django.views.generic import TemplateView
 
-from . import editing, importing, library, presets, sending, views
+from . import editing, finding, importing, library, presets, sending, views
 
 urlpatterns = [
     path("", views.new, name="new"),
@@ -10,7 +11,17 @@ urlpatterns = [
     path("c/<slug:id>/m/<int:node>/text", views.text, name="message-text"),
     path("c/<slug:id>/m/<int:node>/editor", editing.editor, name="editor"),
     path("c/<slug:id>/fix/<str:finding>", importing.fix, name="import-fix"),
+    path("c/<slug:id>/manage", library.manage, name="manage"),
+    path("c/<slug:id>/pin", library.pin, {"pinned": True}, name="pin"),
+    path("c/<slug:id>/unpin", library.pin, {"pinned": False}, name="unpin"),
+    path("c/<slug:id>/duplicate", library.duplicate, name="duplicate"),
+    path("c/<slug:id>/delete", library.delete, name="delete"),
+    path("c/<slug:id>/restore", library.restore, name="restore"),
+    path("c/<slug:id>/m/<int:node>/reveal", finding.reveal, name="reveal"),
     path("conversations", library.sidebar, name="sidebar"),
+    path("search", finding.dialog, name="search"),
+    path("search/results", finding.results, name="search-results"),
+    path("shortcuts", TemplateView.as_view(template_name="conversations/shortcuts.html"), name="shortcuts"),
     path("import", importing.dialog, name="import"),
     path("runs/<slug:run_id>/continue", editing.continue_from, name="continue-from"),
     # These take the main screen's whole form, which names the conversation.

@@ -29,7 +29,8 @@ def seconds(name: str, default: int) -> int:
 
 
 def open_data_folder() -> Path:
-    """Makes the folder, private to its user, and reads the `.env` files. Real variables win over them."""
+    """Makes the folder and new files private to their user, and reads `.env` files. Real variables win over them."""
+    os.umask(0o077)
     if not INSTALLED:
         _read_env(ROOT)
     default = platformdirs.user_data_path("glm-playground", appauthor=False) if INSTALLED else ROOT / "data"
@@ -66,7 +67,7 @@ def public_url() -> str:
         default_port = {"http": 80, "https": 443}.get(url.scheme)
         if default_port and url.hostname and not (url.path.strip("/") or url.query or url.username):
             host = url.netloc.rpartition(":")[0] if url.port == default_port else url.netloc
-            return f"{url.scheme}://{host}"
+            return f"{url.scheme}://{host.encode('idna').decode()}"
     raise ImproperlyConfigured("Set PLAYGROUND_PUBLIC_URL to an origin with no path, such as https://glm.example.com.")
 
 

@@ -72,12 +72,25 @@ STATIC_URL = f"/static/{zlib.crc32(repr(_stamps).encode()):08x}/"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": database(DATA_DIR)}
 CACHES = {"default": cache()}
+if CACHES["default"]["BACKEND"].endswith("LocMemCache"):
+    # With the default of 300, guesses at other usernames would push a throttled one out of the cache.
+    CACHES["default"]["OPTIONS"] = {"MAX_ENTRIES": 100_000}
 CHANNEL_LAYERS = channel_layers()
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+ACCOUNT_ADAPTER = "playground.accounts.adapter.Adapter"
+ACCOUNT_FORMS = {"login": "playground.accounts.forms.SignInForm"}
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_PRESERVE_USERNAME_CASING = False
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_RATE_LIMITS = {"login": "60/m/ip", "login_failed": "10/m/ip,5/5m/key", "change_password": "10/m/user"}
 
 _secure = PUBLIC_URL.startswith("https://")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
@@ -90,6 +103,21 @@ CSRF_COOKIE_NAME = "glm_playground_csrf"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _secure
 CSRF_COOKIE_HTTPONLY = True
+if _secure:
+    # Nothing needs the header. Where the proxy sends it, Django also sends HSTS.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SILENCED_SYSTEM_CHECKS = [
+        # The proxy redirects to https. Doing it here would loop without the header, and break /healthz on loopback.
+        "security.W008",
+        # HSTS for subdomains and the preload list is for whoever owns the domain to decide.
+        "security.W005",
+        "security.W021",
+    ]
+    if urlsplit(PUBLIC_URL).port or _public_host == "localhost":
+        # HSTS covers every port of a host, so it would break the plain HTTP services beside this one.
+        SILENCED_SYSTEM_CHECKS.append("security.W004")
+    else:
+        SECURE_HSTS_SECONDS = 180 * 24 * 3600
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -109,7 +137,13 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "()": "playground.accounts.logs.WithoutTokens",
+            "fmt": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},

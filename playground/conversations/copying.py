@@ -1,0 +1,54 @@
+"""A duplicate has every branch and every reply's record. Its runs are entered as imported, so they are not spend."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from django.db import transaction
+from django.utils.text import Truncator
+
+from playground.costs.models import Entry
+from playground.runs.models import Archive, Checkpoint, Piece, Run
+from playground.storage.fields import new_id
+
+from . import search, tree
+from .models import Conversation
+
+
+class StillWriting(Exception):
+    pass
+
+
+@transaction.atomic
+def duplicate(original: Conversation) -> Conversation:
+    # Sends take this lock too, so the tree and its runs are read as one.
+    original = Conversation.objects.select_for_update().get(pk=original.pk)
+    turns = list(tree.Tree(original).turns.values())
+    if any(turn.streaming for turn in turns):
+        raise StillWriting("A reply is still being written. Wait for it, or stop it, and then duplicate.")
+    copy = tree.create(original.owner, original.settings, [])
+    runs = _copy_runs(original.archive, copy.archive)
+    added = tree.graft(copy, [replace(turn, run_id=runs.get(turn.run_id or "")) for turn in turns])
+    copy.head_id = next((new.id for old, new in zip(turns, added, strict=True) if old.id == original.head_id), None)
+    copy.title = f"{Truncator(original.title).chars(113)[:113]} (copy)"
+    copy.save()
+    search.retitle(copy)
+    return copy
+
+
+def _copy_runs(source: Archive, target: Archive) -> dict[str, str]:
+    """Returns each copy's id by its original's. The provider's stored responses stay with the original."""
+    runs = list(Run.objects.filter(archive=source).select_related("entry"))
+    ids = {run.pk: new_id() for run in runs}
+    entries = [run.entry for run in runs]
+    for run, entry in zip(runs, entries, strict=True):
+        entry.pk, entry.kind, entry.held = ids[run.pk], Entry.Kind.IMPORTED, Decimal()
+        run.entry, run.archive, run.stored_by = entry, target, ""
+    Entry.objects.bulk_create(entries)
+    Run.objects.bulk_create(runs)
+    pieces = Piece.objects.filter(archive=source).values("number", "digest", "data")
+    Piece.objects.bulk_create(Piece(archive=target, **piece) for piece in pieces)
+    checkpoints = list(Checkpoint.objects.filter(run__archive=source))
+    for checkpoint in checkpoints:
+        checkpoint.pk, checkpoint.run_id = None, ids[checkpoint.run_id]
+    Checkpoint.objects.bulk_create(checkpoints)
+    return ids

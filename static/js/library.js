@@ -1,0 +1,47 @@
+// The sidebar and its dialogs: their keys, the reader's day, and opening a conversation at what a search found.
+const dialog = document.getElementById("dialog");
+const isApple = /Mac|iPhone|iPad/.test(navigator.platform);
+
+document.cookie = `glm_playground_zone=${-new Date().getTimezoneOffset()}; path=/; max-age=31536000; samesite=lax`;
+
+document.addEventListener("keydown", (event) => {
+  if (event.isComposing || event.altKey || !(isApple ? event.metaKey : event.ctrlKey)) return;
+  const opener = { k: "open-search", "/": "open-shortcuts" }[event.key.toLowerCase()];
+  if (!opener) return;
+  event.preventDefault();
+  // Another dialog may hold something that was typed.
+  if (!dialog.querySelector("textarea, input")) document.getElementById(opener).click();
+  else dialog.querySelector("[name=q]")?.select();
+});
+
+dialog.addEventListener("keydown", (event) => {
+  const stops = [...dialog.querySelectorAll("[name=q], .hit, .older")];
+  const place = stops.indexOf(event.target);
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (place < 0 || !step || event.isComposing) return;
+  event.preventDefault();
+  stops[place + step]?.focus();
+});
+
+// Enter searches once more and then opens the first result, so that it never opens one for an older query.
+dialog.addEventListener("htmx:afterSwap", ({ detail }) => {
+  if (detail.target.id === "hits" && detail.requestConfig.triggeringEvent?.type === "submit") dialog.querySelector(".hit")?.click();
+  if (isApple) for (const key of dialog.querySelectorAll("[data-modifier]")) key.textContent = "⌘";
+});
+
+// A click with a modifier stays an ordinary link, for a new tab.
+dialog.addEventListener("click", (event) => {
+  const hit = event.target.closest("[data-reveal]");
+  if (!hit || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  htmx.ajax("post", hit.dataset.reveal, { source: hit });
+});
+
+document.body.addEventListener("managed", () => dialog.close());
+
+const at = new URLSearchParams(location.search).get("at");
+if (at) {
+  history.replaceState(null, "", location.pathname);
+  // After the frame in which the main screen scrolls to its end.
+  addEventListener("load", () => requestAnimationFrame(() => setTimeout(() => document.getElementById(at)?.scrollIntoView())));
+}

@@ -1,0 +1,62 @@
+import pytest
+from django.test import Client
+
+from playground.accounts.models import User
+from tests.accounts.steps import errors, invite, is_in, link_shown, set_password, sign_in
+from tests.screen import soup, words
+
+
+def test_an_invitation_outlasts_previews_and_works_once(owner, stranger):
+    link = invite(owner, "Ana")
+    preview = Client()
+    assert [preview.head(link).status_code, preview.get(link).status_code, is_in(preview)] == [200, 200, False]
+    assert stranger.post(link).url == "/account"
+    set_password(stranger)
+    assert is_in(sign_in("ana"))
+    assert not User.objects.get(username="ana").is_owner
+    assert (preview.post(link).status_code, is_in(preview)) == (404, False)
+
+
+def test_the_link_is_shown_once_and_says_when_it_is_only_local(owner):
+    response = owner.post("/account/members", {"username": "ana"}, follow=True, SERVER_NAME="localhost")
+    assert "only on this machine" in words(soup(response))
+    assert "/enter/" not in owner.get("/account/members").text
+
+
+def test_the_link_has_the_public_address(owner, settings):
+    settings.PUBLIC_URL = "https://glm.example.com"
+    assert invite(owner, "ana").startswith("https://glm.example.com/enter/")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("OWNER", "already a member"), ("ana maría", "no spaces"), (" ", "required"), ("a\0", "Null")]
+)
+def test_a_bad_name_is_refused_with_the_reason(owner, name, message):
+    assert message in errors(owner.post("/account/members", {"username": name}))
+    assert User.objects.count() == 1
+
+
+def test_a_new_link_replaces_the_last(owner, stranger):
+    first = invite(owner, "ana")
+    second = link_shown(owner.post(f"/account/members/{User.objects.get(username='ana').pk}/link", follow=True))
+    assert (stranger.post(first).status_code, stranger.post(second).status_code) == (404, 302)
+
+
+def test_a_removed_member_has_no_way_in(owner, member, stranger):
+    set_password(member)
+    link = link_shown(owner.post(f"/account/members/{member.user.pk}/link", follow=True))
+    owner.post(f"/account/members/{member.user.pk}/remove")
+    assert (is_in(member), stranger.post(link).status_code, is_in(owner)) == (False, 404, True)
+    assert "is wrong" in errors(sign_in("member").response)
+    assert "removed member" in errors(owner.post("/account/members", {"username": "member"}))
+
+
+def test_inviting_again_does_not_revive_old_sessions(owner, member, stranger):
+    owner.post(f"/account/members/{member.user.pk}/remove")
+    stranger.post(link_shown(owner.post(f"/account/members/{member.user.pk}/link", follow=True)))
+    assert (is_in(stranger), is_in(member)) == (True, False)
+
+
+def test_the_owner_cannot_be_removed(owner):
+    assert owner.post(f"/account/members/{owner.user.pk}/remove").status_code == 404
+    assert is_in(owner)

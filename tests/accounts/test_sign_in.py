@@ -1,0 +1,134 @@
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+from django.test import Client
+from django.utils import timezone
+
+from playground.accounts import links, views
+from playground.accounts.models import Link
+from tests.accounts.steps import PASSWORD, errors, is_in, set_password, sign_in
+from tests.conftest import signed_in
+from tests.screen import soup, words
+
+THROTTLED = "Too many wrong attempts"
+
+
+def test_a_stranger_ends_on_the_sign_in_page_and_cannot_sign_up(stranger):
+    response = stranger.get("/", follow=True)
+    assert (response.status_code, words(soup(response).h1)) == (200, "Sign in")
+    assert stranger.get("/accounts/signup/").status_code == 404
+
+
+def test_the_start_up_link_lands_on_the_playground_once(stranger):
+    link = links.opening_path()
+    assert stranger.head(link).status_code == 200
+    assert stranger.get(link).url == "/"
+    assert "Set a password" in words(soup(stranger.get("/")).nav)
+    assert Client().get(link).status_code == 404
+
+
+def test_an_expired_link_does_not_work(stranger):
+    link = links.opening_path()
+    Link.objects.update(expires=timezone.now())
+    assert (stranger.get(link).status_code, is_in(stranger)) == (404, False)
+
+
+def test_a_password_ends_the_nudge_the_links_and_other_sessions(owner):
+    link, elsewhere = links.opening_path(), signed_in(owner.user)
+    set_password(owner)
+    assert "Set a password" not in words(soup(owner.get("/")).nav)
+    assert (links.opening_path(), Client().get(link).status_code, is_in(elsewhere)) == ("/", 404, False)
+    assert is_in(sign_in("owner"))
+
+
+@pytest.mark.parametrize(
+    ("posted", "message"),
+    [({"password": "short"}, "too short"), ({"password": "password1"}, "too common"), ({"password2": "x"}, "differ")],
+)
+def test_a_bad_password_is_refused_with_the_reason(owner, posted, message):
+    assert message in errors(set_password(owner, **posted))
+    owner.user.refresh_from_db()
+    assert not owner.user.has_usable_password()
+
+
+def test_changing_a_password_takes_the_old_one(owner):
+    set_password(owner)
+    assert "not your current" in errors(set_password(owner, "another fine one", old_password="guess"))
+    set_password(owner, "another fine one", old_password=PASSWORD)
+    assert (is_in(sign_in("owner")), is_in(sign_in("owner", "another fine one"))) == (False, True)
+
+
+def test_a_recovery_link_allows_one_new_password_without_the_old(owner, stranger):
+    set_password(owner)
+    assert stranger.get(links.recovery_path(None)).url == "/account"
+    assert set_password(stranger, "another fine one").status_code == 302
+    assert "required" in errors(set_password(stranger, "yet another one"))
+
+
+def test_that_allowance_lapses(owner, stranger, monkeypatch):
+    set_password(owner)
+    stranger.get(links.recovery_path(" Owner"))
+    monkeypatch.setattr(views, "RESET_SECONDS", 0)
+    assert "required" in errors(set_password(stranger, "another fine one"))
+
+
+def test_a_recovery_link_for_nobody_lists_the_members(owner):
+    with pytest.raises(ImproperlyConfigured, match="The members are: owner"):
+        links.recovery_path("nobody")
+
+
+def test_only_the_owner_chooses_a_username_and_it_is_typed_in_any_case(owner, member):
+    set_password(owner)
+    assert "already a member" in errors(owner.post("/account", {"rename": "", "username": "Member"}))
+    owner.post("/account", {"rename": "", "username": " Élodie "})
+    member.post("/account", {"rename": "", "username": "boss"})
+    member.user.refresh_from_db()
+    assert member.user.username == "member"
+    assert is_in(sign_in("E\u0301LODIE "))
+
+
+@pytest.mark.parametrize(("asked", "reached"), [("/stored", "/stored"), ("https://elsewhere.example/", "/")])
+def test_signing_in_goes_on_only_to_this_site(owner, stranger, asked, reached):
+    set_password(owner)
+    assert soup(stranger.get("/sign-in?next=/stored")).select_one("[name=next]")["value"] == "/stored"
+    assert stranger.post("/sign-in", {"login": "owner", "password": PASSWORD, "next": asked}).url == reached
+
+
+def test_signing_out_takes_a_post(owner):
+    assert (owner.get("/sign-out").status_code, is_in(owner)) == (405, True)
+    owner.post("/sign-out")
+    assert not is_in(owner)
+
+
+def test_five_wrong_passwords_hold_that_name_but_not_its_link(owner, stranger):
+    set_password(owner)
+    for number in range(5):
+        assert "is wrong" in errors(sign_in("Owner", "guess", REMOTE_ADDR=f"192.0.2.{number}").response)
+    assert THROTTLED in errors(sign_in("owner").response)
+    stranger.get(links.recovery_path(None))
+    assert is_in(stranger)
+
+
+def guess_at_many_names(forwarded):
+    for number in range(10):
+        sign_in(f"name{number}", "guess", headers={"X-Forwarded-For": forwarded(number)})
+
+
+def test_without_a_proxy_a_forwarded_address_is_not_believed(site):
+    guess_at_many_names(lambda number: f"192.0.2.{number}")
+    assert THROTTLED in errors(sign_in("other", headers={"X-Forwarded-For": "192.0.2.99"}).response)
+
+
+def test_behind_a_proxy_only_the_guessers_address_is_held(owner, settings):
+    settings.PUBLIC_URL = "https://glm.example.com"
+    set_password(owner)
+    guess_at_many_names(lambda number: f"198.51.100.{number}, 192.0.2.1")
+    assert THROTTLED in errors(sign_in("other", headers={"X-Forwarded-For": "192.0.2.1"}).response)
+    assert is_in(sign_in("owner", headers={"X-Forwarded-For": "192.0.2.2"}))
+
+
+@pytest.mark.parametrize("scheme", ["https", "http"])
+def test_a_proxy_that_names_nobody_does_not_lock_everyone_out(owner, settings, scheme):
+    settings.PUBLIC_URL = f"{scheme}://glm.example.com"
+    set_password(owner)
+    guess_at_many_names(lambda number: "")
+    assert is_in(sign_in("owner"))

@@ -1,0 +1,177 @@
+import io
+import threading
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+from PIL import Image as Pillow
+
+from playground.accounts import links
+from playground.accounts.models import Link
+from playground.conversations import deletion, library, tree
+from playground.conversations.models import Conversation, Node, Passage
+from playground.costs import ledger
+from playground.costs.models import Entry
+from playground.runs import pictures
+from playground.runs.models import Archive, Checkpoint, Picture, Piece, Run
+from playground.wire.transcript import Message, Text
+from tests.conversations.saved import saved
+from tests.screen import Screen, runs_end, soup, words
+
+SEEING = "glm-5.3-flash"
+
+
+def listed(client, url="/conversations"):
+    return [words(element) for element in soup(client.get(url)).select("h2, li > a")]
+
+
+def picture(user, colour):
+    Pillow.new("RGB", (2, 2), colour).save(file := io.BytesIO(), "PNG")
+    return pictures.store(user, pictures.fit(file.getvalue())).url
+
+
+def time_passes():
+    Archive.objects.exclude(deleted=None).update(deleted=timezone.now() - deletion.UNDO_FOR)
+    deletion.tidy()
+
+
+@pytest.fixture
+def writing(screen, upstream):
+    """A screen whose reply does not end by itself."""
+    released = threading.Event()
+    upstream.will(lambda exchange: released.wait(30))
+    yield screen().post("/bench/send", message="Hi")
+    released.set()
+
+
+def test_the_list_is_grouped_by_pin_and_day(owner):
+    now = timezone.now()
+    saved(owner.user, "new")
+    saved(owner.user, "recent", updated=now - timedelta(1))
+    saved(owner.user, "old", updated=datetime(2020, 3, 1, 23, tzinfo=UTC))
+    kept = saved(owner.user, "kept", updated=datetime(2019, 1, 1, tzinfo=UTC))
+    owner.post(f"/c/{kept.pk}/pin")
+    assert listed(owner) == ["Pinned", "kept", "Today", "new", "Yesterday", "recent", "1 Mar 2020", "old"]
+    owner.post(f"/c/{kept.pk}/unpin")
+    assert listed(owner)[-2:] == ["1 Jan 2019", "kept"]
+
+
+@pytest.mark.parametrize(("zone", "day"), [("480", "2 Mar 2020"), ("99999", "1 Mar 2020"), ("x", "1 Mar 2020")])
+def test_days_are_the_readers(owner, zone, day):
+    saved(owner.user, "old", updated=datetime(2020, 3, 1, 23, tzinfo=UTC))
+    owner.cookies[library.ZONE_COOKIE] = zone
+    assert listed(owner) == [day, "old"]
+
+
+def test_the_next_page_goes_on_without_repeating_a_heading(owner, django_assert_max_num_queries):
+    saved(owner.user, "old", updated=datetime(2020, 3, 1, tzinfo=UTC))
+    for number in range(library.PAGE + 1):
+        saved(owner.user, f"note {number}")
+    with django_assert_max_num_queries(3):
+        first = soup(owner.get("/conversations"))
+    assert len(first.select("li")) == library.PAGE
+    assert listed(owner, first.select_one(".older")["hx-get"]) == ["note 0", "1 Mar 2020", "old"]
+
+
+def test_a_title_is_tidied_and_outlasts_the_next_send(owner, screen):
+    page = screen().send("Hi")
+    owner.post(f"/c/{page.id}/manage", {"title": "  Retry \t policy "})
+    assert page.send("More").text("h1") == "Retry policy"
+
+
+@pytest.mark.parametrize("title", [" ", "x" * 121, "a\0b"])
+def test_a_bad_title_gets_a_message_and_changes_nothing(owner, title):
+    response = owner.post(f"/c/{saved(owner.user, 'Hi').pk}/manage", {"title": title})
+    assert soup(response).select(".error")
+    assert Conversation.objects.get().title == "Hi"
+
+
+def test_a_duplicate_has_the_branches_and_figures_but_is_not_spend(owner, screen, upstream):
+    page = screen(model=SEEING).send("Hi", image=picture(owner.user, "red")).send("Second").edit(2, {"part.0": "Other"})
+    spent = ledger.total(Entry.objects.all()).spend
+    copy = Screen(owner, owner.post(f"/c/{page.id}/duplicate")["HX-Redirect"])
+    assert copy.text("h1") == "Hi (copy)"
+    for shown in (".parts", ".branches", "[data-cost] summary"):
+        assert copy.text(shown) == page.text(shown) != ""
+    assert ledger.total(Entry.objects.all()).spend == spent > 0
+    assert {entry.held for entry in Entry.objects.filter(kind="imported")} == {0}
+    assert len(upstream.received) == 2
+
+
+def test_a_duplicate_outlives_its_original(owner, screen, upstream):
+    page = screen("responses", "evolink", SEEING).send("Hi", {"store": "true"}, image=picture(owner.user, "red"))
+    copy = Screen(owner, owner.post(f"/c/{page.id}/duplicate")["HX-Redirect"])
+    owner.post(f"/c/{page.id}/delete")
+    time_passes()
+    run = Run.objects.get()
+    assert "Hi" in owner.get(f"/runs/{run.pk}/tab/request").text
+    assert "response.completed" in owner.get(f"/runs/{run.pk}/tab/events").text
+    copy.send("More")
+    assert "previous_response_id" not in upstream.bodies[1]
+    assert upstream.bodies[1]["input"][0] == upstream.bodies[0]["input"][0]
+
+
+def test_a_conversation_is_not_duplicated_in_the_middle_of_a_reply(owner, writing):
+    response = owner.post(f"/c/{writing.id}/duplicate")
+    assert (response.status_code, Conversation.objects.count()) == (409, 1)
+    assert "still being written" in soup(response).select_one("[data-reason]").get_text()
+
+
+def test_deleting_hides_at_once_and_undo_brings_it_back(owner, screen):
+    page = screen().send("<b>Hi</b>")
+    assert owner.post(f"/c/{page.id}/delete", {"conversation": page.id})["HX-Redirect"] == "/"
+    notice = Screen(owner).one(".undo")
+    assert "<b>Hi</b>" in words(notice)
+    assert (owner.get(page.url).status_code, listed(owner)) == (404, [])
+    deletion.tidy()
+    assert owner.post(notice.button["hx-post"])["HX-Redirect"] == page.url
+    assert "Hello" in page.reload().text(".reply")
+
+
+def test_deleting_stops_the_reply(owner, writing):
+    owner.post(f"/c/{writing.id}/delete")
+    runs_end()
+    assert Entry.objects.get().status == "stopped"
+
+
+def test_removing_a_member_stops_their_replies(owner, member, upstream):
+    released = threading.Event()
+    upstream.will(lambda exchange: released.wait(30))
+    Screen(member, provider="zai").post("/bench/send", message="Hi")
+    owner.post(f"/account/members/{member.user.pk}/remove")
+    runs_end()
+    released.set()
+    assert Entry.objects.get().status == "stopped"
+
+
+def test_housekeeping_removes_the_text_and_unused_pictures_but_not_the_ledger(owner, screen):
+    shared, own = picture(owner.user, "red"), picture(owner.user, "blue")
+    kept = saved(owner.user, "kept")
+    kept.archive.pictures.add(Picture.objects.get(digest=shared.partition(":")[2]))
+    page = screen(model=SEEING).send("Secret", image=[shared, own])
+    owner.post(f"/c/{page.id}/delete")
+    time_passes()
+    assert [model.objects.count() for model in (Run, Piece, Checkpoint)] == [0, 0, 0]
+    assert {row.conversation_id for model in (Node, Passage) for row in model.objects.all()} == {kept.pk}
+    assert shared.endswith(Picture.objects.get().digest)
+    assert Entry.objects.get().amount > 0
+    assert "too late" in owner.post(f"/c/{page.id}/restore").text
+
+
+def test_housekeeping_removes_expired_sessions_and_links(owner, member):
+    links.issue(owner.user)
+    Link.objects.update(expires=timezone.now())
+    links.issue(member.user)
+    Session.objects.filter(pk=member.session.session_key).update(expire_date=timezone.now())
+    deletion.tidy()
+    assert (Link.objects.get().user, Session.objects.get().pk) == (member.user, owner.session.session_key)
+
+
+def test_a_long_chain_is_added_in_bulk(owner, django_assert_max_num_queries):
+    conversation = saved(owner.user, "First")
+    messages = [Message("user", [Text(str(number))]) for number in range(2000)]
+    # SQLite takes only so many values a statement.
+    with django_assert_max_num_queries(40):
+        tree.extend(conversation, conversation.head_id, messages)
+    assert [turn.message for turn in tree.Tree(conversation).path(conversation.head_id)][1:] == messages
