@@ -97,10 +97,11 @@ def test_a_duplicate_has_the_branches_and_figures_but_is_not_spend(owner, screen
     assert ledger.total(Entry.objects.all()).spend == spent > 0
     assert {entry.held for entry in Entry.objects.filter(kind="imported")} == {0}
     assert len(upstream.received) == 2
+    assert Picture.objects.get().archive_set.count() == 2
 
 
 def test_a_duplicate_outlives_its_original(owner, screen, upstream):
-    page = screen("responses", "evolink", SEEING).send("Hi", {"store": "true"}, image=picture(owner.user, "red"))
+    page = screen("responses", "seedrouter").send("Hi", {"store": "true"})
     copy = Screen(owner, owner.post(f"/c/{page.id}/duplicate")["HX-Redirect"])
     owner.post(f"/c/{page.id}/delete")
     time_passes()
