@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.functional import SimpleLazyObject
 from django_htmx.http import push_url
 
 from playground.accounts.access import MemberRequest
@@ -14,7 +15,8 @@ from .bench import Bench
 from .examples import examples_for
 from .mocks import MAX_ROUNDS
 
-FORM = ("target", "parameters", "notices", "estimate", "wire", "examples")
+DRAFT = ("notices", "estimate", "wire")
+FORM = ("target", "parameters", "examples", *DRAFT)
 BRANCH = ("turns", "state", "actions")
 
 
@@ -25,8 +27,8 @@ def context(bench: Bench, regions: tuple[str, ...]) -> dict[str, Any]:
         found["turns"] = thread.draw(bench.tree, bench.path)
     if "examples" in regions and not bench.head:
         found["examples"] = examples_for(bench.target)
-    if bench.conversation and {"turns", "actions"}.intersection(regions):
-        found["total"] = thread.total(bench.conversation)
+    if (saved := bench.conversation) and any(turn.reply for turn in bench.tree.turns.values()):
+        found["total"] = SimpleLazyObject(lambda: thread.total(saved))
     return found
 
 

@@ -1,10 +1,11 @@
 """A stretch of a branch, as the page draws it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playground.catalog.data import PARAMETERS, model_named
 from playground.costs import ledger
 from playground.costs.models import Entry
+from playground.costs.pricing import Cost
 from playground.runs.models import Run, StoredResponse
 from playground.runs.records import show
 from playground.runs.shown import Shown, ShownPart
@@ -85,7 +86,9 @@ def draw(tree: Tree, path: list[Turn], count: int = WINDOW, is_head: bool = True
         run, before = runs[turn.run_id], shown.get(earlier.get(turn.run_id) or "")
         changes = differences(before.settings, shown[run.pk].settings) if before else []
         stored = getattr(run, "stored", None)
-        drawn.append(Drawn(turn, siblings, shown[run.pk], changes, stored, run.continues_stored, waiting))
+        # A run that has ended since the tree was read is drawn as the tree has it. The page then gets its ending.
+        own = replace(shown[run.pk], reply=None, cost=Cost(pending=True)) if turn.streaming else shown[run.pk]
+        drawn.append(Drawn(turn, siblings, own, changes, stored, run.continues_stored, waiting))
     return drawn
 
 

@@ -31,12 +31,14 @@ def conversation(request: MemberRequest, id: str) -> HttpResponse:
 
 @require_POST
 def draw(request: MemberRequest) -> HttpResponse:
-    """The form as it now stands. Nothing is sent; valid settings are saved."""
+    """The form as it now stands, or its estimate if only the draft has changed. Valid settings are saved."""
     bench = Bench.posted(request.user, request.POST)
     form, saved = bench.form, bench.conversation
+    if not (request.POST.get("edited") or bench.surprising):
+        return screen.redraw(request, bench, screen.DRAFT)
     if "tools" not in form.errors and request.POST.get("editing") != "tools":
         form.controls["tools"] = write_tools(form.settings.tools, bench.target)
-    if saved and form.is_valid() and form.settings != saved.settings and request.POST.get("edited"):
+    if saved and form.is_valid() and form.settings != saved.settings:
         saved.use(form.settings)
         saved.save(update_fields=["settings", "provider", "format", "model"])
     return screen.redraw(request, bench)

@@ -8,8 +8,6 @@ import { stopAll, streaming } from "./replies.js";
 const send = document.getElementById("send");
 const stop = document.getElementById("stop");
 const thread = follower(document.getElementById("thread"));
-// The redraw that follows a send waits, so that the server relays the first token first.
-const AFTER_SEND = 400;
 let mockRound = null;
 
 // A send goes out with what is on the screen: once, and after any redraw or upload that is under way.
@@ -44,7 +42,7 @@ document.body.addEventListener("saved", ({ detail }) => {
     if (!detail.awaiting) for (const box of turn.querySelectorAll(".result-box")) box.remove();
   }
   thread.toEnd();
-  redraw(AFTER_SEND);
+  if (!streaming().length) redraw();
 });
 
 document.body.addEventListener("mocks", ({ detail }) => (mockRound = detail.round));
@@ -53,7 +51,7 @@ form.addEventListener("reply-ended", () => {
   thread.follow();
   if (mockRound === null) return redraw();
   const source = document.getElementById("mock-round");
-  htmx.ajax("post", source.dataset.url.replace(/0$/, mockRound), { source }).then(() => redraw(AFTER_SEND));
+  htmx.ajax("post", source.dataset.url.replace(/0$/, mockRound), { source }).then(() => redraw());
 });
 
 function showBusy() {

@@ -40,7 +40,7 @@ function changed(control) {
 form.addEventListener("input", (event) => changed(event.target));
 form.addEventListener("submit", (event) => event.preventDefault());
 // The editor is rewritten in the format's own shape once it is left.
-form.addEventListener("change", (event) => event.target.name === "tools" && redraw(TYPING));
+form.addEventListener("change", (event) => event.target.name === "tools" && changed(event.target));
 
 redrawer.addEventListener("htmx:configRequest", ({ detail: { parameters } }) => {
   parameters.editing = document.activeElement.name ?? "";

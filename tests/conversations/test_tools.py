@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from playground.conversations import thread
 from playground.conversations.mocks import MAX_ROUNDS
-from tests.screen import runs_end, words
+from tests.screen import runs_end, soup, words
 from tests.streams import chat_stream, delta, finish, sse
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
@@ -111,3 +112,12 @@ def test_a_json_answer_is_indented_with_its_numbers_as_written(screen, upstream)
     upstream.will(chat_stream('{"a":1.10}'))
     page = screen().send("Hi", {"response_format.type": "json_object"})
     assert page.one("[data-part=text]").get_text() == '{\n  "a": 1.10\n}'
+
+
+def test_a_run_that_ends_while_its_page_is_drawn_still_gets_its_ending(screen, upstream, monkeypatch, owner):
+    upstream.will(calling(call(0, "{}", "a")))
+    draw = thread.draw
+    monkeypatch.setattr(thread, "draw", lambda *args: runs_end() or draw(*args))
+    [reply] = screen().post("/bench/send", message="Hi", tools=TOOL).replies
+    assert reply["data-status"] == "streaming"
+    assert soup(owner.get(reply["data-ending"])).select_one("[name=tool_result]")
