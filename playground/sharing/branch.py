@@ -73,7 +73,7 @@ def capture(conversation: Conversation, head: str, redactor: Redactor) -> Branch
             setup = redactor.setup(run := runs[turn.run_id])
             if places.setdefault(id(setup), len(places)) == len(branch.setups):
                 branch.setups.append(setup)
-            reply, cost = redactor.reply(turn.reply), redactor.hidden.remove(run.entry.cost)
+            reply, cost = redactor.reply(turn.reply), redactor.cost(run.entry.cost)
             branch.turns.append(Answered(reply, places[id(setup)], cost, run.entry.kind, run.continues_stored))
         elif not turn.run_id and (message := redactor.message(turn.message)):
             branch.turns.append(Said(message))

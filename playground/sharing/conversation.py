@@ -4,9 +4,7 @@ Every request repeats the history before it, so only a short branch has all its 
 A long one links to each; in a file, each shows what it added, and the last is whole.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
 
 import msgspec
@@ -19,50 +17,24 @@ from playground.accounts.models import User
 from playground.conversations.models import Conversation
 from playground.conversations.tree import conversations_of
 from playground.runs.models import Archive
-from playground.runs.shown import Shown, ShownPart
 from playground.wire.formats.base import Unsendable
 from playground.wire.request import Request
-from playground.wire.settings import Settings, differences
-from playground.wire.transcript import Message
 
+from . import forking, markdown
 from .branch import Answered, Branch, capture
-from .redaction import Redactor, Setup
+from .models import Share
+from .redaction import Redactor
 from .subjects import Reader, Subject
+from .turns import Drawn, drawn_turns
 
 # A branch is short while it has this many replies at most, and their requests this many bytes together.
 SHORT_REPLIES = 12
 SHORT_BYTES = 200_000
 
 
-@dataclass
-class Drawn:
-    place: int
-    message: Message
-    # The system prompt from here on, where it changes.
-    system: str | None = None
-    answered: Answered | None = None
-    setup: Setup | None = None
-    request: Request | None = None
-    # The request that the code sends; None where `request` has only the messages that are new.
-    whole: Request | None = None
-
-    @property
-    def parts(self) -> list[ShownPart]:
-        return [ShownPart(f"m{self.place}", index, part) for index, part in enumerate(self.message.parts)]
-
-    @property
-    def shown(self) -> Shown | None:
-        if not (self.setup and (turn := self.answered)):
-            return None
-        return Shown(f"t{self.place}", turn.reply, self.setup.settings, turn.cost, self.setup.provider_name, turn.kind)
-
-    @property
-    def parameters(self) -> list[str]:
-        return parameters_of(self.setup.settings) if self.setup else []
-
-
 class Conversations(Subject[Branch]):
     kind, shape = "conversation", Branch
+    files = {"md": "Markdown", "json": "JSON"}
 
     def archive(self, user: User, key: str) -> Archive:
         return get_object_or_404(conversations_of(user), pk=key).archive
@@ -79,6 +51,11 @@ class Conversations(Subject[Branch]):
             raise Http404
         return snapshot.request(number)
 
+    def file(self, share: Share, snapshot: Branch, ending: str) -> bytes:
+        if ending == "md":
+            return markdown.write(share, snapshot).encode()
+        return msgspec.json.encode(forking.document_of(share, snapshot))
+
     def draw(self, snapshot: Branch, reader: Reader) -> str:
         turns = list(drawn_turns(snapshot))
         short = _is_short(snapshot, reader)
@@ -89,28 +66,6 @@ class Conversations(Subject[Branch]):
         total = {"replies": len(costs), "cost": sum(known, Decimal()), "unknown": len(costs) - len(known)}
         context = {"branch": snapshot, "turns": turns, "reader": reader, "total": total}
         return render_to_string("sharing/branch.html", context)
-
-
-def drawn_turns(branch: Branch) -> Iterator[Drawn]:
-    """A system prompt comes before the first message that was sent with it."""
-    starts = dict(zip([0, *(place + 1 for place in branch.answers)], branch.answers.values(), strict=False))
-    system = ""
-    for place, turn in enumerate(branch.turns):
-        drawn = Drawn(place, turn.message)
-        if place in starts or place == 0:
-            now = branch.setups[starts[place].setup if starts else 0].settings.system
-            drawn.system, system = None if now == system else now, now
-        if isinstance(turn, Answered):
-            drawn.answered, drawn.setup = turn, branch.setups[turn.setup]
-        yield drawn
-
-
-def parameters_of(settings: Settings) -> list[str]:
-    """What was set, in a few words each."""
-    bare = msgspec.structs.replace(settings, values={})
-    values = [change.replace(" unset → ", " ", 1) for change in differences(bare, settings)]
-    tools = [f"tools {len(settings.tools)}"] if settings.tools else []
-    return values + tools + [f"{name[:40]} (extra)" for name in list(settings.extra)[:20]]
 
 
 def _is_short(branch: Branch, reader: Reader) -> bool:

@@ -16,6 +16,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from playground.runs import pictures
 from playground.runs.models import Picture
+from playground.storage.fields import plain_text
 
 from .models import Share
 from .subjects import SUBJECTS, Reader, snapshot_of
@@ -34,7 +35,7 @@ def styles_of(share: Share) -> tuple[str, ...]:
 def content(share: Share, pictures_at: str, requests_at: str | None) -> SafeString:
     sizes = dict(pictures_of(share).values_list("digest", Length("data")))
     reader = Reader(pictures_at, requests_at, lambda sent: pictures.embedded(sent, share.archive.owner_id), sizes)
-    return mark_safe(SUBJECTS[share.kind].draw(snapshot_of(share), reader))
+    return mark_safe(plain_text(SUBJECTS[share.kind].draw(snapshot_of(share), reader)))
 
 
 def html_file(share: Share) -> str:

@@ -7,17 +7,19 @@ from playground.runs.inspector_views import attachment
 
 from .drawing import html_file
 from .models import Share
+from .subjects import SUBJECTS, snapshot_of
 
 
 def offered(share: Share) -> dict[str, str]:
     """Labels, by the ending of the file's name."""
-    return {"html": "HTML"}
+    return {"html": "HTML"} | SUBJECTS[share.kind].files
 
 
 def download(share: Share, ending: str) -> HttpResponse:
     if ending not in offered(share):
         raise Http404
-    return attachment(html_file(share), file_name(share.title, ending), "text/html; charset=utf-8")
+    content = html_file(share) if ending == "html" else SUBJECTS[share.kind].file(share, snapshot_of(share), ending)
+    return attachment(content, file_name(share.title, ending))
 
 
 def file_name(title: str, ending: str) -> str:

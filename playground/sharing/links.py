@@ -57,7 +57,7 @@ def update(request: MemberRequest, pk: int) -> HttpResponse:
     # A share that was revoked meanwhile must not come back.
     fields = {name: getattr(share, name) for name in ("title", "taken", "pictures", "data")}
     Share.objects.filter(pk=pk).update(**fields)
-    return _changed(request, share, "The link now shows the latest version.")
+    return _changed(request, share, "The link now shows the latest version, with the switches it was made with.")
 
 
 @require_POST

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from playground.catalog.data import PARAMETERS, PROVIDERS, custom_provider
 from playground.catalog.target import Target, resolve
 from playground.catalog.types import Provider
+from playground.costs.pricing import Cost
 from playground.providers.registry import connections
 from playground.runs.models import Archive, Run
 from playground.runs.pieces import settings_of
@@ -95,6 +96,10 @@ class Redactor:
         ending = self._ending(reply.ending)
         model, filters = self.hidden.remove_from_error(reply.model), self.hidden.remove(reply.filters)
         return Reply(self._parts(reply.parts), ending, reply.timing, reply.usage, "", model, filters)
+
+    def cost(self, cost: Cost) -> Cost:
+        """The price, without anything about budgets."""
+        return Cost(self.hidden.remove(cost.rates), cost.usage, cost.searches, cost.free)
 
     def title(self, title: str) -> str:
         """A title that was cut short may end in the first part of a hidden text."""

@@ -14,8 +14,8 @@ To share a new kind of thing, subclass `Subject` and register it while the apps 
 Then give its page a button: {% include "sharing/button.html" with kind="experiment" key=experiment.pk %}.
 
 `capture` puts nothing in the snapshot but numbers and what the redactor returns: `setup(run)`, `unsent(settings)`,
-`message(message)`, `reply(reply)` and, for any other text or struct, `hidden.remove(value)`. `draw` has only the
-snapshot: it shows replies through `runs.shown.Shown` and templates/runs/, and uses no script, form or htmx.
+`message(message)`, `reply(reply)`, `cost(cost)` and, for any other text or struct, `hidden.remove(value)`. `draw` has
+only the snapshot: it shows replies through `runs.shown.Shown` and templates/runs/, and uses no script or form.
 """
 
 import zlib
@@ -59,6 +59,8 @@ class Subject(ABC, Generic[S]):
     shape: type[S]
     # Its own files in static/css.
     styles: tuple[str, ...] = ()
+    # What `file` writes, besides the HTML file that every share has: labels, by the ending of the file's name.
+    files: dict[str, str] = {}
 
     @abstractmethod
     def archive(self, user: User, key: str) -> Archive:
@@ -78,6 +80,9 @@ class Subject(ABC, Generic[S]):
 
     def request(self, snapshot: S, number: int) -> Request:
         """The request whose body and code are at `reader.requests` + `number`."""
+        raise Http404
+
+    def file(self, share: Share, snapshot: S, ending: str) -> bytes:
         raise Http404
 
 

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -34,6 +35,13 @@ def _parser() -> argparse.ArgumentParser:
     link = commands.add_parser("sign-in-link", help="print a one-time link, for someone who cannot sign in")
     link.add_argument("username", nargs="?", help="whose link it is (default: the owner’s)")
     link.set_defaults(action=_sign_in_link)
+    backup = commands.add_parser("backup", help="copy all data to one file; the server may keep running")
+    backup.add_argument("--force", action="store_true", help="replace the file if it exists")
+    restore = commands.add_parser("restore", help="fill the data folder from a backup; stop the server first")
+    restore.add_argument("--force", action="store_true", help="replace the data that is there")
+    for command in backup, restore:
+        command.add_argument("file", metavar="FILE", type=lambda text: Path(text).expanduser())
+        command.set_defaults(action=_backup, restoring=command is restore)
     return parser
 
 
@@ -58,6 +66,7 @@ def _serve(arguments: argparse.Namespace) -> None:
 
     from playground.accounts.links import opening_path
 
+    from .backup import serving
     from .server import serve
 
     interface = "127.0.0.1" if arguments.host == "localhost" else arguments.host
@@ -68,7 +77,8 @@ def _serve(arguments: argparse.Namespace) -> None:
     def announce(port: int) -> None:
         print(f"Open {settings.PUBLIC_URL or f'http://{host}:{port}'}{opening_path()}", flush=True)
 
-    serve(interface, arguments.port, announce)
+    with serving():
+        serve(interface, arguments.port, announce)
 
 
 def _sign_in_link(arguments: argparse.Namespace) -> None:
@@ -79,6 +89,16 @@ def _sign_in_link(arguments: argparse.Namespace) -> None:
 
     origin = settings.PUBLIC_URL or f"http://{arguments.host}:{arguments.port}"
     print(f"Open {origin}{recovery_path(arguments.username)}")
+
+
+def _backup(arguments: argparse.Namespace) -> None:
+    """Without migrating, so that a backup before an upgrade is of the data as it was."""
+    import django
+
+    from .backup import back_up, restore
+
+    django.setup()
+    print((restore if arguments.restoring else back_up)(arguments.file, arguments.force))
 
 
 def _demo(arguments: argparse.Namespace) -> None:

@@ -51,3 +51,12 @@ def everything_at(client, link):
 
 def bodies_at(client, link):
     return [json.loads(body.get_text()) for body in soup(client.get(link)).select("[data-request-body]")]
+
+
+def exported(screen):
+    return screen.client.get(f"/c/{screen.id}/export.json").content
+
+
+def imported(client, data):
+    data = data if isinstance(data, bytes) else json.dumps(data).encode()
+    return client.post("/shares/transfer", {"file": io.BytesIO(data)})

@@ -1,0 +1,115 @@
+"""A snapshot as a Markdown. A block with HTML or an image that a viewer could bring to life is written as code."""
+
+import re
+from collections.abc import Iterator
+
+from playground.costs import figures
+from playground.rendering.blocks import FENCE, split
+from playground.rendering.parser import is_too_costly, parse
+from playground.runs.shown import Shown
+from playground.storage.fields import plain_text
+from playground.wire.transcript import Image, Part, Reasoning, Search, Sources, Text, ToolCall, ToolResult
+
+from .branch import Branch
+from .models import Share
+from .turns import Drawn, drawn_turns
+
+# A tag, an image, or a link to anything but the web.
+ALIVE = re.compile(r"<(?!https?://[^\s<>]*+>)[A-Za-z/!?]|!\[|\][(:](?! *+https?://)")
+CODE_SPAN = re.compile(r"`[^`\n|]++`")
+# Where a backtick may not open a code span.
+DOUBTFUL = re.compile(r"\\`|``|(?:://|www\.)[^\s`]{0,300}+\S|\]\([^()`]{0,300}+[^)]|\]:|\]\[")
+SPECIAL = re.compile(r"[\\`*\[\]<&#|~$]|(?<![^\W_])_|_(?![^\W_])")
+COSTS = {"free": "not charged", "unpriced": "cost unknown: no price set", "unknown": "cost unknown: may be billed"}
+
+
+def write(share: Share, branch: Branch) -> str:
+    left_out = f" Left out: {', '.join(share.included.left_out)}." if share.included.left_out else ""
+    blocks = [f"# {_words(share.title)}", f"From GLM Playground, {share.taken:%Y-%m-%d %H:%M} UTC.{left_out}"]
+    blocks += [block for turn in drawn_turns(branch) for block in _turn(turn)]
+    return plain_text("\n\n".join(filter(None, blocks)) + "\n")
+
+
+def inert(text: str) -> str:
+    """The same Markdown, but that nothing in it loads or runs, or reaches past its end."""
+    return "\n\n".join(_block(block.strip("\n")) for block in split(text))
+
+
+def _turn(turn: Drawn) -> Iterator[str]:
+    if turn.system is not None:
+        yield from ("## System prompt", inert(turn.system) or "*None from here on.*")
+    if shown := turn.shown:
+        yield f"## {_words(shown.settings.wire_model)} at {_words(shown.provider_name)}"
+        yield _words(" · ".join([shown.settings.format.capitalize(), *turn.parameters]))
+    else:
+        yield "## Tool results" if turn.message.role == "tool" else f"## {turn.message.role.capitalize()}"
+    yield from map(_part, turn.message.parts)
+    if shown:
+        yield from _ending(shown)
+
+
+def _part(part: Part) -> str:
+    match part:
+        case Text(text):
+            return inert(text)
+        case Reasoning(text):
+            return f"**Reasoning**\n\n{_fenced(text.strip())}\n\n**Answer**" if text.strip() else ""
+        case Image(url):
+            return "*An attached image, which the HTML and JSON files hold.*" if part.digest else _fenced(url)
+        case ToolCall(id, name, arguments):
+            return f"**Tool call** {_words(name)} ({_words(id)})\n\n{_fenced(arguments, 'json')}"
+        case ToolResult(call_id, text):
+            return f"**Result** of {_words(call_id)}\n\n{_fenced(text)}"
+        case Search(status, query):
+            return f"**Web search** ({_words(status)}) {_words(query)}"
+        case Sources(items):
+            return "**Sources**\n\n" + "\n".join(f"- {_words(item.title)} {_link(item.url)}" for item in items)
+
+
+def _ending(shown: Shown) -> Iterator[str]:
+    if not (reply := shown.reply):
+        return
+    if reply.ending.message:
+        yield f"> {_words(f'{reply.ending.message} {reply.ending.said}')}"
+    usage, facts = reply.usage, [shown.status.capitalize()]
+    facts += [f"{usage.input:,} in", f"{usage.output:,} out"] if usage else []
+    facts += [figures.duration(reply.timing.total), COSTS.get(shown.cost.certainty) or figures.money(shown.cost.amount)]
+    facts += ["scripted"] if shown.kind == "simulated" else []
+    yield f"*{_words(' · '.join(facts))}*"
+
+
+def _block(block: str) -> str:
+    first, _, rest = block.partition("\n")
+    if opening := FENCE.match(first):
+        body, _, last = rest.rpartition("\n")
+        closed = (closing := FENCE.match(last)) and opening[2] in closing[2] and not closing[3].strip()
+        return _fenced(body if closed else rest, re.sub(r"[^\w+#.-].*", "", opening[3].strip()))
+    return _fenced(block) if _is_alive(block) or _leaves_a_fence_open(block) else block
+
+
+def _is_alive(block: str) -> bool:
+    if not ALIVE.search(block):
+        return False
+    rest = CODE_SPAN.sub("x", block)
+    return bool("`" in rest or ALIVE.search(rest) or DOUBTFUL.search(block))
+
+
+def _leaves_a_fence_open(block: str) -> bool:
+    """The next fence would close it, and what that one holds would come alive."""
+    if "~~~" in block:
+        return True
+    return "```" in block and (is_too_costly(block) or not parse(f"{block}\n\nEnd").rstrip().endswith("<p>End</p>"))
+
+
+def _fenced(text: str, label: str = "text") -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall(r"`+", text)), default=0))
+    return f"{fence}{label}\n{text}\n{fence}"
+
+
+def _words(text: str) -> str:
+    """One line with no markup. A viewer that links a bare address may take a backslash as part of it."""
+    return SPECIAL.sub(lambda sign: "&lt;" if sign[0] == "<" else f"\\{sign[0]}", " ".join(text.split()))
+
+
+def _link(url: str) -> str:
+    return f"<{url}>" if re.fullmatch(r"https?://[^\x00-\x20<>]+", url) else _words(url)

@@ -1,0 +1,77 @@
+"""Views that move whole conversations: export, import and fork."""
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.views.decorators.http import require_GET, require_http_methods
+
+from playground.accounts.access import MemberRequest
+from playground.conversations.models import Conversation, Preset
+from playground.conversations.tree import conversations_of
+from playground.runs.inspector_views import attachment
+
+from . import checking, exporting, forking, importing
+from .conversation import Conversations
+from .document import MAX_BYTES, Document, Unusable
+from .files import file_name
+from .reading import served
+
+
+@require_http_methods(["GET", "POST"])
+def page(request: MemberRequest) -> HttpResponse:
+    if request.method == "GET":
+        return render(request, "sharing/transfer.html")
+    try:
+        document = _uploaded(request)
+        added = importing.store(request.user, document)
+    except Unusable as error:
+        return render(request, "sharing/transfer.html", {"error": f"{error} Nothing was imported."}, status=400)
+    presets = f" and {len(document.presets):,} preset{pluralize(document.presets)}" if document.presets else ""
+    messages.success(request, f"Imported {len(added):,} conversation{pluralize(added)}{presets}.")
+    return redirect(added[0] if len(added) == 1 else "transfer")
+
+
+@require_GET
+def conversation(request: MemberRequest, id: str) -> HttpResponse:
+    found = conversations_of(request.user).filter(pk=id)
+    return _export(request, found, Preset.objects.none(), get_object_or_404(found).title)
+
+
+@require_GET
+def everything(request: MemberRequest) -> HttpResponse:
+    presets = Preset.objects.filter(owner=request.user)
+    return _export(request, conversations_of(request.user), presets, f"glm-playground-{timezone.now():%Y-%m-%d}")
+
+
+@require_http_methods(["GET", "POST"])
+def fork(request: MemberRequest, token: str) -> HttpResponse:
+    """It has a page of its own, because a form on a page that sends no referrer fails the CSRF check."""
+    share, error = get_object_or_404(served(), token=token, kind=Conversations.kind), ""
+    if request.method == "POST":
+        try:
+            return redirect(forking.fork(request.user, share))
+        except Unusable as problem:
+            error = str(problem)
+    return render(request, "sharing/fork.html", {"share": share, "error": error})
+
+
+def _uploaded(request: MemberRequest) -> Document:
+    file = request.FILES.get("file")
+    if not file or not file.size:
+        raise Unusable("Choose an exported .json file that is not empty.")
+    if file.size > MAX_BYTES:
+        raise Unusable(f"The file is over {MAX_BYTES >> 20} MB.")
+    return checking.read(file.read())
+
+
+def _export(
+    request: MemberRequest, conversations: QuerySet[Conversation], presets: QuerySet[Preset], title: str
+) -> HttpResponse:
+    try:
+        return attachment(exporting.export(conversations, presets), file_name(title, "json"), "application/json")
+    except Unusable as error:
+        messages.error(request, str(error))
+        return redirect("transfer")

@@ -1,0 +1,63 @@
+"""A snapshot's turns, as a page or a Markdown file shows them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from playground.runs.shown import Shown, ShownPart
+from playground.wire.request import Request
+from playground.wire.settings import Settings, differences
+from playground.wire.transcript import Message
+
+from .branch import Answered, Branch
+from .redaction import Setup
+
+
+@dataclass
+class Drawn:
+    place: int
+    message: Message
+    # The system prompt from here on, where it changes.
+    system: str | None = None
+    answered: Answered | None = None
+    setup: Setup | None = None
+    request: Request | None = None
+    # The request that the code sends; None where `request` has only the messages that are new.
+    whole: Request | None = None
+
+    @property
+    def parts(self) -> list[ShownPart]:
+        return [ShownPart(f"m{self.place}", index, part) for index, part in enumerate(self.message.parts)]
+
+    @property
+    def shown(self) -> Shown | None:
+        if not (self.setup and (turn := self.answered)):
+            return None
+        return Shown(f"t{self.place}", turn.reply, self.setup.settings, turn.cost, self.setup.provider_name, turn.kind)
+
+    @property
+    def parameters(self) -> list[str]:
+        return parameters_of(self.setup.settings) if self.setup else []
+
+
+def drawn_turns(branch: Branch) -> Iterator[Drawn]:
+    """A system prompt comes before the first message that was sent with it."""
+    starts = dict(zip([0, *(place + 1 for place in branch.answers)], branch.answers.values(), strict=False))
+    system = ""
+    for place, turn in enumerate(branch.turns):
+        drawn = Drawn(place, turn.message)
+        if place in starts or place == 0:
+            now = branch.setups[starts[place].setup if starts else 0].settings.system
+            drawn.system, system = None if now == system else now, now
+        if isinstance(turn, Answered):
+            drawn.answered, drawn.setup = turn, branch.setups[turn.setup]
+        yield drawn
+
+
+def parameters_of(settings: Settings) -> list[str]:
+    """What was set, in a few words each."""
+    bare = msgspec.structs.replace(settings, values={})
+    values = [change.replace(" unset → ", " ", 1) for change in differences(bare, settings)]
+    tools = [f"tools {len(settings.tools)}"] if settings.tools else []
+    return values + tools + [f"{name[:40]} (extra)" for name in list(settings.extra)[:20]]

@@ -1,0 +1,95 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import button, send, violations
+from tests.streams import chat_stream
+
+
+@pytest.fixture
+def reader(browser):
+    """Signed out, with JavaScript off."""
+    with browser.new_context(java_script_enabled=False) as context:
+        yield context.new_page()
+
+
+def start(page, text):
+    page.goto("/?provider=zai")
+    page.locator("[name=system]").evaluate("box => box.value = 'House rules'")
+    send(page, text)
+
+
+def create_link(page):
+    button(page, "Create link").click()
+    return page.locator("#dialog input[readonly]").input_value()
+
+
+def test_share_read_without_javascript_update_and_revoke(page, reader, provider):
+    start(page, "First question")
+    button(page, "Share").click()
+    preview = page.frame_locator("#dialog iframe").locator("main")
+    expect(preview).to_contain_text("House rules")
+    page.locator("#dialog").get_by_label("System prompt").uncheck()
+    expect(preview).to_contain_text("Left out here")
+    expect(preview).not_to_contain_text("House rules")
+    link = create_link(page)
+    button(page.locator("#dialog"), "Copy").click()
+    assert page.evaluate("navigator.clipboard.readText()") == link
+    assert violations(page) == []
+    preview.locator("h1").click()
+    page.keyboard.press("Escape")
+    send(page, "Second question")
+
+    reader.goto(link)
+    expect(reader.locator(".said")).to_have_text(["First question"])
+    reader.get_by_text("Code", exact=True).click()
+    reader.get_by_label("Python").check()
+    expect(reader.locator("[data-snippet=python]")).to_be_visible()
+    expect(reader.get_by_role("button")).to_have_count(0)
+
+    button(page, "Share").click()
+    button(page, "Update").click()
+    expect(page.locator("#share-links")).to_contain_text("latest version")
+    reader.reload()
+    expect(reader.locator(".said")).to_have_text(["First question", "Second question"])
+    assert "House rules" not in reader.content()
+    button(page, "Revoke").click()
+    expect(page.locator("#share-links")).to_contain_text("no longer works")
+    assert reader.reload().status == 404
+    assert len(provider.received) == 2
+
+
+def test_a_member_forks_a_share(page, provider):
+    start(page, "Fork me")
+    original = page.url
+    button(page, "Share").click()
+    page.goto(create_link(page))
+    assert violations(page) == []
+    page.get_by_role("link", name="Fork").click()
+    button(page, "Fork").click()
+    expect(page.locator("#bench .reply")).to_contain_text("Imported")
+    assert page.url != original
+
+
+def test_files_download_and_the_export_imports(page, browser, provider, tmp_path):
+    provider.will(chat_stream(f"![a]({provider.url}/a.png) <b>bold</b>"))
+    start(page, "Keep me")
+    for name, label in ("file.html", "This branch as HTML"), ("file.json", "Every branch as JSON"):
+        page.get_by_label("More", exact=True).click()
+        with page.expect_download() as download:
+            page.get_by_role("link", name=label).click()
+        download.value.save_as(tmp_path / name)
+
+    with browser.new_context(offline=True) as context:
+        file, noticed = context.new_page(), []
+        file.on("request", lambda sent: noticed.append(sent.url))
+        file.on("console", lambda line: noticed.append(line.text))
+        file.goto((tmp_path / "file.html").as_uri())
+        expect(file.locator("[data-part=text]")).to_have_text("a <b>bold</b>")
+        expect(file.locator("main")).to_have_css("max-width", "820px")
+        assert noticed == [file.url]
+
+    page.goto("/shares/transfer")
+    assert violations(page) == []
+    page.get_by_label("Exported file").set_input_files(tmp_path / "file.json")
+    button(page, "Import").click()
+    expect(page.locator("#bench .reply")).to_contain_text("Imported")

@@ -1,0 +1,102 @@
+"""Text stays text on a shared page and in every file."""
+
+import base64
+
+import comrak
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from playground.sharing.markdown import inert
+from tests.screen import Screen, soup
+from tests.sharing.steps import PNG, exported, imported, share
+from tests.streams import chat_stream, delta, finish, sse
+
+MARKUP = (
+    "![x](https://pictures.example/a.png) <answer>42</answer> [go](javascript:alert(1)) "
+    '<div id="x" hx-swap-oob="true"> \\(\\text{<img src=//pictures.example/b>}\\)'
+)
+ALIVE = "img, answer, script, #x, [hx-swap-oob], a[href^=javascript]"
+
+
+def viewed(markdown):
+    """As a viewer shows it that lets all HTML through."""
+    extensions, output = comrak.ExtensionOptions(), comrak.RenderOptions()
+    extensions.table = extensions.autolink = extensions.strikethrough = output.unsafe_ = True
+    return BeautifulSoup(comrak.render_markdown(markdown, extensions, None, output), "html.parser")
+
+
+def test_the_viewer_of_these_tests_does_bring_markup_to_life():
+    assert {"img", "answer", "a", "div"} <= {element.name for element in viewed(MARKUP).select(ALIVE)}
+
+
+def test_markup_shows_as_text_wherever_it_was_written(screen, stranger, upstream):
+    call = {"index": 0, "id": "c1", "function": {"name": MARKUP, "arguments": MARKUP}}
+    sources = {"web_search": [{"title": MARKUP, "link": "javascript:alert(1)"}]}
+    upstream.will(sse(delta(reasoning_content=MARKUP), delta(content=MARKUP, tool_calls=[call]), finish() | sources))
+    upstream.will({"error": {"message": MARKUP}}, status=400)
+    link = share(screen().send(f"<answer>{MARKUP}", system=MARKUP).send("", tool_result=MARKUP))
+    pages = [soup(stranger.get(link + query)) for query in ("", "?file=html", "?turn=3")]
+    pages.append(viewed(stranger.get(f"{link}?file=md").text))
+    assert [page.select(ALIVE) for page in pages] == [[]] * 4
+    assert pages[3].get_text().count("<answer>42</answer>") == 9
+    assert pages[0].select_one("[data-part=text]").get_text().count("<answer>42</answer>") == 1
+
+
+SIGNS = ["`", "``", "```", "~~~", "\n", "\n\n", " ", "  ", "    ", "- ", "1. ", "> ", "# ", "|", "\\", "a", '"']
+SIGNS += ["(", ")", "<img src=x>", "![a](b)", "[a](javascript:b)", "[a]: javascript:b", "[a]", "http://a.example/"]
+SIGNS += ["[a](https://b ", "<javascript:b>", "\n|-|-|\n", "$$", "\t", "\r", "[", "]"]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.lists(st.sampled_from(SIGNS), max_size=12).map("".join), min_size=1, max_size=3))
+def test_no_markdown_comes_alive_or_swallows_what_follows(texts):
+    page = viewed("\n\n".join(f"{inert(text)}\n\n## Next" for text in texts))
+    assert page.select(ALIVE) == []
+    assert len(page.find_all("h2", string="Next")) == len(texts)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Title\n\nUse **bold**, `List<T>` and [a link](https://a.example).",
+        "```html\n<div>a</div>\n```",
+        "1. Run:\n   ```sh\n   ls\n   ```\n2. Check that a < b.",
+        "| a | b |\n|---|---|\n| 1 | 2 |",
+    ],
+)
+def test_harmless_markdown_is_exported_as_written(text):
+    assert inert(text) == text
+
+
+def test_the_menu_exports_the_branch_as_markdown(screen, owner, upstream):
+    upstream.will(chat_stream("**Four**", input=10_000, cached=8000, output=1000))
+    main = screen().send("2 + 2?", system="Be brief", top_p="0.5")
+    response = owner.get(main.one("a[href$='file=md']")["href"])
+    blocks = response.text.split("\n\n")
+    assert blocks[2:8] == ["## System prompt", "Be brief", "## User", "2 + 2?", "## glm-5.3 at Z.ai", blocks[7]]
+    assert blocks[7:9] == ["Chat · stream true · top_p 0.5", "**Four**"]
+    assert blocks[9].startswith("*Completed · 10,000 in · 1,000 out · ")
+    assert blocks[9].endswith("$0.00928*\n")
+    assert response["Content-Disposition"] == 'attachment; filename="2-2.md"'
+
+
+def test_the_html_file_needs_nothing_else(screen, owner, image):
+    main = screen(model="glm-5.3-flash").send("Look", image=image)
+    page = soup(owner.get(main.one("a[href$='file=html']")["href"]))
+    addresses = [element.get("src") or element["href"] for element in page.select("[src], [href]")]
+    assert [a for a in addresses if a[0] != "#"] == [f"data:image/png;base64,{base64.b64encode(PNG).decode()}"]
+    assert page.select_one("[http-equiv]")["content"].startswith("default-src 'none'")
+
+
+def test_nul_and_half_a_character_share_and_export(screen, member, stranger, upstream):
+    upstream.will(chat_stream("a\0b \ud83d"))
+    main = screen().send("c\0d", system="e\0f")
+    link = share(main)
+    for query in ("", "?file=html", "?file=md"):
+        text = stranger.get(link + query).text
+        assert ("a\ufffdb \ufffd" in text, "\0" in text) == (True, False)
+    for copy in imported(member, exported(main)), member.post(f"{link}/fork"):
+        Screen(member, copy.url).send("More")
+        assert upstream.bodies[-1]["messages"][2]["content"] == "a\0b \ufffd"

@@ -1,0 +1,88 @@
+"""The backup and restore commands, as real processes."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import httpx
+import pytest
+from bs4 import BeautifulSoup
+
+from tests.server import Server
+from tests.shared import ROOT
+
+KEY = "sk-saved-0123456789"
+
+
+def command(folder, *arguments, **environment):
+    environment = os.environ | {"PLAYGROUND_DATA_DIR": str(folder), "DATABASE_URL": ""} | environment
+    line = [sys.executable, "-m", "playground.site", *map(str, arguments)]
+    return subprocess.run(line, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=120)
+
+
+def post(client, path, **data):
+    token = BeautifulSoup(client.get("/providers").text, "html.parser").select_one("[name=csrfmiddlewaretoken]")
+    return client.post(path, data=data | {"csrfmiddlewaretoken": token["value"]})
+
+
+@pytest.fixture(scope="module")
+def backed_up(tmp_path_factory):
+    """The file, and what the commands said while the server ran with a saved key and a reply that was streaming."""
+    folder = tmp_path_factory.mktemp("backup")
+    file = folder / "my backup.sqlite3"
+    with Server(folder / "data") as server, httpx.Client(base_url=server.url, cookies=server.cookies) as client:
+        post(client, "/providers/zai/key", key=KEY)
+        sent = post(client, "/bench/send", provider="demo", format="chat", model="glm-5.3", message="Keep me")
+        assert sent.status_code == 200
+        said = command(server.folder, "backup", file), command(server.folder, "restore", "--force", file)
+    return file, server, *said
+
+
+def test_a_backup_holds_no_secret_and_says_so(backed_up):
+    file, server, backup, _ = backed_up
+    assert (backup.returncode, "leaves out the encryption key" in backup.stdout) == (0, True)
+    secrets = [KEY, server.cookies["glm_playground_session"], *(key.read_text() for key in server.folder.glob("*.key"))]
+    assert [secret.encode() in file.read_bytes() for secret in secrets] == [False] * 4
+    assert file.stat().st_mode & 0o077 == 0
+
+
+def test_a_restore_is_refused_under_a_running_server(backed_up):
+    assert "Stop it first" in backed_up[-1].stderr
+
+
+def test_restored_elsewhere_only_the_provider_key_needs_entering(backed_up, tmp_path):
+    assert command(tmp_path / "data", "restore", backed_up[0]).returncode == 0
+    with Server(tmp_path / "data") as server, httpx.Client(base_url=server.url, cookies=server.cookies) as client:
+        assert "Keep me" in client.get("/").text
+        assert "Enter it again" in client.get("/providers").text
+        post(client, "/providers/zai/key", key=KEY)
+        assert "Enter it again" not in client.get("/providers").text
+
+
+def test_nothing_is_replaced_unless_told_and_then_it_is_kept(backed_up, tmp_path):
+    file, database = backed_up[0], tmp_path / "playground.sqlite3"
+    database.write_bytes(b"damaged")
+    assert "--force" in command(tmp_path, "backup", file).stderr
+    assert "--force" in command(tmp_path, "restore", file).stderr
+    assert database.read_bytes() == b"damaged"
+    assert command(tmp_path, "restore", "--force", file).returncode == 0
+    assert b"Keep me" in database.read_bytes()
+    assert [kept.read_bytes() for kept in tmp_path.glob("before-restore-*")] == [b"damaged"]
+
+
+def test_a_cut_or_newer_backup_restores_nothing(backed_up, tmp_path):
+    (cut := tmp_path / "cut").write_bytes(backed_up[0].read_bytes()[:-5000])
+    with closing(sqlite3.connect(newer := shutil.copy(backed_up[0], tmp_path / "newer"))) as connection:
+        connection.executescript("INSERT INTO django_migrations VALUES (999, 'runs', '9999_later', '2030-01-01')")
+    assert "Nothing was changed" in command(tmp_path / "data", "restore", cut).stderr
+    assert "a newer GLM Playground" in command(tmp_path / "data", "restore", newer).stderr
+    assert not (tmp_path / "data" / "playground.sqlite3").exists()
+
+
+def test_postgresql_is_left_to_its_own_tool(tmp_path):
+    refused = command(tmp_path, "backup", "a b", DATABASE_URL=f"postgresql://u:hunter2@/db?host={tmp_path}")
+    assert "pg_dump --format=custom --file='a b' \"$DATABASE_URL\"" in refused.stderr
+    assert (refused.returncode, "hunter2" in refused.stderr) == (1, False)
