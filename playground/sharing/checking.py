@@ -86,7 +86,8 @@ def _decoded(data: bytes) -> Any:
     except UnicodeError:
         raise Unusable("This is not UTF-8 text. Choose the .json file as it was exported.") from None
     except msgspec.DecodeError as error:
-        raise Unusable(f"The file is cut short, damaged or not JSON ({error}). Export it again.") from None
+        fault = str(error).removeprefix("JSON is malformed: ").lower()
+        raise Unusable(f"The file is cut short, damaged or not JSON: {fault}. Export it again as JSON.") from None
     except RecursionError:
         raise too_deep from None
     level = [value] if isinstance(value, dict) else []

@@ -64,7 +64,7 @@ class Writer:
             for place, each in enumerate(record.messages)
         ]
         added = tree.graft(conversation, turns)
-        conversation.head_id = None if record.head is None else added[record.head].id
+        conversation.head_id = added[-1 if record.head is None else record.head].id if added else None
         conversation.title, conversation.pinned = record.title, record.pinned
         conversation.updated = min(record.updated, self.now)
         conversation.save()

@@ -66,13 +66,14 @@ def test_a_member_forks_a_share(page, provider):
     assert violations(page) == []
     page.get_by_role("link", name="Fork").click()
     button(page, "Fork").click()
-    expect(page.locator("#bench .reply")).to_contain_text("Imported")
+    expect(page.locator("#bench .reply")).to_contain_text(["Imported"])
     assert page.url != original
 
 
 def test_files_download_and_the_export_imports(page, browser, provider, tmp_path):
     provider.will(chat_stream(f"![a]({provider.url}/a.png) <b>bold</b>"))
     start(page, "Keep me")
+    send(page, "And the latest turn")
     for name, label in ("file.html", "This branch as HTML"), ("file.json", "Every branch as JSON"):
         page.get_by_label("More", exact=True).click()
         with page.expect_download() as download:
@@ -84,7 +85,7 @@ def test_files_download_and_the_export_imports(page, browser, provider, tmp_path
         file.on("request", lambda sent: noticed.append(sent.url))
         file.on("console", lambda line: noticed.append(line.text))
         file.goto((tmp_path / "file.html").as_uri())
-        expect(file.locator("[data-part=text]")).to_have_text("a <b>bold</b>")
+        expect(file.locator("[data-part=text]")).to_have_text(["a <b>bold</b>", "Hello"])
         expect(file.locator("main")).to_have_css("max-width", "820px")
         assert noticed == [file.url]
 
@@ -92,4 +93,4 @@ def test_files_download_and_the_export_imports(page, browser, provider, tmp_path
     assert violations(page) == []
     page.get_by_label("Exported file").set_input_files(tmp_path / "file.json")
     button(page, "Import").click()
-    expect(page.locator("#bench .reply")).to_contain_text("Imported")
+    expect(page.locator("#bench .reply")).to_contain_text(["Imported"] * 2)

@@ -96,7 +96,8 @@ def grow(draw, user):
         new = draw(st.lists(messages, max_size=2))
         history = [turn.message for turn in grown.path(parent)] + new
         run = add_run(draw, conversation, target, history) if draw(st.booleans()) else None
-        tree.extend(conversation, parent, new, run)
+        if new or run:
+            tree.extend(conversation, parent, new, run)
     conversation.pinned = draw(st.booleans())
     conversation.save()
     return conversation

@@ -107,6 +107,11 @@ def test_a_file_that_an_editor_saved_again_gives_the_same(screen, member, encodi
     assert exported(Screen(member, imported(member, resaved).url)) == data
 
 
+def test_a_file_without_a_head_still_shows_its_messages(screen, member):
+    document = changed(json.loads(exported(screen().send())), "conversations.0.head", None)
+    assert Screen(member, imported(member, document).url).text("[data-part=text]") == "Hello"
+
+
 def test_everything_imports_again_and_replaces_no_preset(screen, owner, member):
     screen().send("One")
     screen("messages").send("Two")
