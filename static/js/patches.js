@@ -25,11 +25,11 @@ const operations = {
 };
 
 export function applyPatch(container, [operation, index, ...content]) {
-  operations[operation](blockAt(container, index), ...content);
+  operations[operation](childAt(container, index), ...content);
 }
 
 // A late viewer can get a block before the ones above it.
-function blockAt(container, index) {
+export function childAt(container, index) {
   while (!container.children[index]) container.append(document.createElement("div"));
   return container.children[index];
 }

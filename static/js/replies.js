@@ -1,7 +1,7 @@
 // Keeps each streaming reply on the page up to date. playground/runs/feed.py describes the changes.
 // A reply names where its ending is drawn in data-ending. "reply-ended" is dispatched on it once that is shown.
 import { follower } from "./follow.js";
-import { applyPatch } from "./patches.js";
+import { applyPatch, childAt } from "./patches.js";
 import { parse, updateRegions } from "./regions.js";
 import { sleep, unwatch, watch } from "./relay.js";
 import { announce } from "./say.js";
@@ -9,6 +9,8 @@ import { announce } from "./say.js";
 // Plain text grows in blocks, so that the browser lays out only the last one again.
 const PIECE = 2000;
 const LONGEST_PIECE = 6000;
+// Markdown blocks lie in groups of this many, for the same reason.
+const GROUP = 64;
 
 const replies = new Map();
 const followers = new WeakMap();
@@ -43,11 +45,11 @@ function show(reply, frame) {
 }
 
 const changes = {
-  part(parts, index, html) {
-    while (!parts.children[index]) parts.append(document.createElement("div"));
-    parts.children[index].replaceWith(parse(html).firstElementChild);
+  part: (parts, index, html) => childAt(parts, index).replaceWith(parse(html).firstElementChild),
+  markdown(parts, index, [operation, block, ...content]) {
+    const group = childAt(parts.children[index], Math.floor(block / GROUP));
+    applyPatch(group, [operation, block % GROUP, ...content]);
   },
-  markdown: (parts, index, patch) => applyPatch(parts.children[index], patch),
   text(parts, index, text) {
     const box = parts.children[index].querySelector("[data-grow]");
     appendPlain(box, text);

@@ -1,0 +1,1 @@
+"""Times every feature through the interface that people use. `python -m benchmarks --help` lists the parts."""

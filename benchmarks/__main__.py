@@ -1,0 +1,25 @@
+import argparse
+import asyncio
+
+from . import browser, pages, streams
+from .product import product
+
+PARTS = {
+    "small": pages.small,
+    "long": pages.long,
+    "library": pages.library,
+    "storage": pages.storage,
+    "first-token": streams.first_token,
+    "shapes": streams.shapes,
+    "browser": browser.browser,
+    "neighbours": streams.neighbours,
+    "crowd": streams.crowd,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Each part gets a new server on loopback.")
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
+for name in parser.parse_args().parts or PARTS:
+    if name not in PARTS:
+        parser.error(f"there is no part {name}")
+    with product() as running:
+        asyncio.run(PARTS[name](running))

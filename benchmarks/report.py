@@ -1,0 +1,19 @@
+"""Results as Markdown tables, a row at a time."""
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def ms(seconds: float) -> str:
+    return f"{seconds * 1000:,.0f} ms"
+
+
+def within(figure: str, met: bool) -> str:
+    return figure if met else f"**{figure} (missed)**"
