@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Iterable
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
+from django.db.models import Max
 from msgspec.structs import replace
 
 from playground.wire.formats import CODECS
@@ -25,19 +27,24 @@ class Shelver:
         self.archive = archive
         # The lock keeps two writers from giving out the same number.
         Archive.objects.select_for_update().only("pk").get(pk=archive.pk)
-        self.numbers = dict(Piece.objects.filter(archive=archive).values_list("digest", "number"))
+        self.stored = Piece.objects.filter(archive=archive)
+        self.count: int = self.stored.aggregate(count=Max("number", default=-1) + 1)["count"]
+        # By digest: the pieces that have been looked up or made.
+        self.numbers: dict[str, int] = {}
         self.new: list[Piece] = []
 
     def fields(self, settings: Settings, request: Request) -> dict[str, Any]:
         """The fields of a `Run` that hold these."""
         kept = msgspec.to_builtins(replace(settings, remembered={}, mocks={}))
         history = CODECS[request.format].history_key
+        body = {key: value if key == history else [value] for key, value in request.body.items()}
+        numbers = iter(self._numbered([*kept.values(), *chain.from_iterable(body.values())]))
         return {
-            "settings_shelf": {key: self._number(value) for key, value in kept.items()},
+            "settings_shelf": {key: next(numbers) for key in kept},
             "envelope": replace(request, body={}),
             "body_shelf": {
-                key: self._ranges(value) if key == history else self._number(value)
-                for key, value in request.body.items()
+                key: _ranges(islice(numbers, len(items))) if key == history else next(numbers)
+                for key, items in body.items()
             },
         }
 
@@ -46,19 +53,23 @@ class Shelver:
         self.new = []
 
     def _number(self, value: Any) -> int:
-        data = msgspec.json.encode(value)
-        digest = hashlib.sha256(data).hexdigest()[:32]
-        if digest not in self.numbers:
-            self.numbers[digest] = len(self.numbers)
-            self.new.append(Piece(archive=self.archive, number=self.numbers[digest], digest=digest, data=data))
-        return self.numbers[digest]
+        return self._numbered([value])[0]
 
-    def _ranges(self, items: list[Json]) -> list[tuple[int, int]]:
-        ranges: list[tuple[int, int]] = []
-        for number in map(self._number, items):
-            start = ranges.pop()[0] if ranges and ranges[-1][1] == number else number
-            ranges.append((start, number + 1))
-        return ranges
+    def _numbered(self, values: list[Any]) -> list[int]:
+        encoded = [(hashlib.sha256(data).hexdigest()[:32], data) for data in map(msgspec.json.encode, values)]
+        self._look_up({digest for digest, _ in encoded} - self.numbers.keys())
+        for digest, data in encoded:
+            if digest not in self.numbers:
+                self.numbers[digest] = self.count
+                self.new.append(Piece(archive=self.archive, number=self.count, digest=digest, data=data))
+                self.count += 1
+        return [self.numbers[digest] for digest, _ in encoded]
+
+    def _look_up(self, digests: set[str]) -> None:
+        """Only these: an experiment's archive holds thousands of pieces, and each of its requests a few."""
+        if digests and len(self.numbers) < self.count:
+            found = self.stored.filter(digest__in=digests) if len(digests) < MANY_PIECES else self.stored
+            self.numbers.update(found.values_list("digest", "number"))
 
 
 def settings_of(runs: Iterable[Run]) -> dict[str, Settings]:
@@ -88,3 +99,11 @@ def _documents(archive_id: int, shelves: list[Shelf]) -> list[Json]:
 
 def _numbers(place: int | list[tuple[int, int]]) -> list[int]:
     return [place] if isinstance(place, int) else [number for start, end in place for number in range(start, end)]
+
+
+def _ranges(numbers: Iterable[int]) -> list[tuple[int, int]]:
+    ranges: list[tuple[int, int]] = []
+    for number in numbers:
+        start = ranges.pop()[0] if ranges and ranges[-1][1] == number else number
+        ranges.append((start, number + 1))
+    return ranges
