@@ -1,4 +1,5 @@
 // The main screen: sending, stopping, following the reply, and the loop on mock results.
+import "./compare.js";
 import * as draft from "./draft.js";
 import { follower } from "./follow.js";
 import { cancelRedraw, form, redraw, showFirstError, whenDrawn } from "./form.js";

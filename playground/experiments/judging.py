@@ -1,0 +1,81 @@
+"""A cell whose run has ended gets its verdict and its figures. Checks run outside any transaction."""
+
+import hashlib
+from decimal import Decimal
+from typing import Any
+
+from django.db import transaction
+
+from playground.runs.models import Run
+from playground.storage.fields import plain_text
+from playground.wire.reply import Reply
+
+from .grid import shortened
+from .models import Cell, Design, Experiment, Row
+
+# Every later request would end the same way.
+PAUSING = ("rate_limit", "key", "balance", "no_connection")
+EXCERPT = 120
+
+
+def note_ending(run: Run, **_: Any) -> None:
+    """For `run_ended`. A real ending that overrides an interruption is judged again."""
+    Cell.objects.filter(run=run).update(state=Cell.State.ENDED)
+
+
+def judge_ended(experiment: Experiment) -> None:
+    ended = experiment.cell_set.filter(state=Cell.State.ENDED)
+    judged = [(cell, _findings(experiment, cell)) for cell in ended.select_related("run__entry")]
+    if not judged:
+        return
+    with transaction.atomic():
+        locked = Experiment.objects.select_for_update().defer("design").get(pk=experiment.pk)
+        for cell, findings in judged:
+            if ended.filter(pk=cell.pk, run=cell.run_id).update(**findings):
+                locked.held += findings["held"] - cell.held
+                _pause_if_futile(locked, experiment.design, cell)
+        locked.save(update_fields=["held", "state", "reason"])
+
+
+def judge_abandoned() -> None:
+    """Housekeeping: the cells of experiments that no task is running."""
+    waiting = Experiment.objects.filter(pk__in=Cell.objects.filter(state=Cell.State.ENDED).values("experiment"))
+    for experiment in waiting:
+        if experiment.status != Experiment.State.RUNNING:
+            judge_ended(experiment)
+
+
+def answer_of(reply: Reply) -> str:
+    """Its text, or else the calls that it made."""
+    message = reply.message
+    return message.text if message.text.strip() else "\n".join(f"{c.name}({c.arguments})" for c in message.calls)
+
+
+def _findings(experiment: Experiment, cell: Cell) -> dict[str, Any]:
+    assert cell.run
+    assert cell.run.reply
+    reply, entry, design = cell.run.reply, cell.run.entry, experiment.design
+    found: dict[str, Any] = {
+        "held": entry.held or Decimal(),
+        "first_answer": reply.timing.first_answer,
+        "truncated": reply.ending.cause.startswith("length"),
+    }
+    if reply.ending.status not in ("completed", "incomplete"):
+        return found | {"state": Cell.State.FAILED, "remark": reply.ending.message}
+    answer, row = answer_of(reply), Row.objects.get(experiment=experiment, number=design.place(cell.number)[1])
+    verdict = design.check.judge(answer, design.by_key(row.values))
+    return found | {
+        "state": Cell.State.ANSWERED,
+        "excerpt": shortened(plain_text(" ".join(answer.split(maxsplit=EXCERPT))), EXCERPT),
+        "digest": hashlib.sha256(answer.strip().encode()).hexdigest()[:16],
+        "checked": verdict and verdict.passed,
+        "remark": plain_text(verdict.message) if verdict else "",
+    }
+
+
+def _pause_if_futile(experiment: Experiment, design: Design, cell: Cell) -> None:
+    ending = cell.run.reply.ending if cell.run and cell.run.reply else None
+    if ending and ending.cause in PAUSING and experiment.state == Experiment.State.RUNNING:
+        provider = design.variants[design.place(cell.number)[2]].provider_name
+        wait = f" It asks for a wait of {ending.retry_after[:9]} seconds." if ending.retry_after.isdecimal() else ""
+        experiment.state, experiment.reason = Experiment.State.PAUSED, f"{provider}: {ending.message}{wait}"

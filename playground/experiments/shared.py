@@ -1,0 +1,69 @@
+"""An experiment's results as a share: its figures, its design and its first rows."""
+
+from collections.abc import Callable
+
+from django.template.loader import render_to_string
+from django.urls import reverse
+from msgspec import Struct
+from msgspec.structs import replace
+
+from playground.accounts.models import User
+from playground.runs.models import Archive
+from playground.sharing.redaction import Redactor
+from playground.sharing.subjects import Reader, Subject
+
+from . import grid
+from .grid import Line
+from .models import Design, Experiment, Variant, started
+from .plot import plot
+from .progress import Progress
+from .results import Results, Summary
+from .variants import labels
+
+MOST_CELLS = 1500
+
+
+class Snapshot(Struct):
+    design: Design
+    summary: Summary
+    lines: list[Line]
+    ended: int
+    simulated: bool
+
+
+class SharedResults(Subject[Snapshot]):
+    kind, shape, styles = "experiment", Snapshot, ("experiments", "results")
+
+    def archive(self, user: User, key: str) -> Archive:
+        return started(user, key).archive
+
+    def address(self, key: str) -> str:
+        return reverse("experiment", args=[key])
+
+    def capture(self, key: str, place: str, redactor: Redactor) -> tuple[str, Snapshot]:
+        """All is derived from the redacted design, so no label or column shows what that leaves out."""
+        experiment = Experiment.objects.get(pk=key)
+        experiment.design = design = _redacted(experiment.design, redactor)
+        results = Results(experiment)
+        progress = Progress(experiment, results.states)
+        rows = range(min(design.rows, MOST_CELLS // (len(design.variants) * design.repeats)))
+        lines = [_cleaned(line, redactor.title) for line in grid.lines(experiment, rows)]
+        design = replace(design, columns=grid.used_columns(design))
+        snapshot = Snapshot(design, results.summary(), lines, progress.ended, progress.total.simulated is not None)
+        return experiment.name, redactor.hidden.remove(snapshot)
+
+    def draw(self, snapshot: Snapshot, reader: Reader) -> str:
+        context = {name: getattr(snapshot, name) for name in snapshot.__struct_fields__}
+        return render_to_string("experiments/shared.html", context | {"plot": plot(snapshot.summary.scores)})
+
+
+def _redacted(design: Design, redactor: Redactor) -> Design:
+    setups = [redactor.unsent(variant.settings) for variant in design.variants]
+    settings, providers = [setup.settings for setup in setups], [setup.provider_name for setup in setups]
+    return replace(design, variants=list(map(Variant, labels(settings, providers), providers, settings)))
+
+
+def _cleaned(line: Line, clean: Callable[[str], str]) -> Line:
+    """Texts here are cut short, as a title is, and so may end in the start of a hidden one."""
+    variants = [[replace(spot, excerpt=clean(spot.excerpt)) for spot in spots] for spots in line.variants]
+    return Line(line.number, list(map(clean, line.values)), variants)

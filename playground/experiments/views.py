@@ -1,0 +1,127 @@
+"""The list of experiments, an experiment's results, and what a person can do to one that has started."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import trigger_client_event
+
+from playground.accounts.access import MemberRequest
+from playground.conversations import deletion
+from playground.runs.inspector_views import attachment
+from playground.runs.records import show
+from playground.runs.start import stop_run
+
+from . import drafts, export, grid, runner
+from .design import read_cap
+from .models import Cell, Experiment, comparisons_of, experiments_of, started
+from .placeholders import fill
+from .plot import plot
+from .progress import Progress
+from .results import Results
+from .variants import letter
+
+A_PAGE = 30
+THUMBS = {"up": True, "down": False}
+
+
+@require_GET
+def index(request: MemberRequest) -> HttpResponse:
+    page = Paginator(experiments_of(request.user).order_by("-created").defer("design"), A_PAGE)
+    return render(request, "experiments/index.html", {"page": page.get_page(request.GET.get("page"))})
+
+
+@require_GET
+def comparisons(request: MemberRequest) -> HttpResponse:
+    found = comparisons_of(request.user).order_by("-created").only("title", "created")
+    page = Paginator(found.annotate(size=Count("column"), follows=Q(conversation__isnull=False)), A_PAGE)
+    return render(request, "experiments/comparisons.html", {"page": page.get_page(request.GET.get("page"))})
+
+
+@require_GET
+def detail(request: MemberRequest, id: str) -> HttpResponse:
+    experiment = get_object_or_404(experiments_of(request.user), pk=id)
+    if experiment.state == Experiment.State.DRAFT:
+        return drafts.page(request, experiment)
+    design, uncached, differing = experiment.design, "uncached" in request.GET, "differing" in request.GET
+    results = Results(experiment, uncached)
+    rows = results.differing_rows() if differing else list(range(design.rows))
+    page, summary = Paginator(rows, grid.rows_a_page(design)).get_page(request.GET.get("page")), results.summary()
+    context = {"experiment": experiment, "design": design, "uncached": uncached, "differing": differing, "page": page}
+    context |= {"progress": Progress(experiment, results.states), "summary": summary, "plot": plot(summary.scores)}
+    context |= {"lines": grid.lines(experiment, list(page)), "columns": grid.used_columns(design)}
+    return render(request, "experiments/results/regions.html" if request.htmx else "experiments/results.html", context)
+
+
+@require_GET
+def cell(request: MemberRequest, id: str, number: int) -> HttpResponse:
+    return render(request, "experiments/cell.html", _cell_context(request, id, number))
+
+
+@require_POST
+def thumb(request: MemberRequest, id: str, number: int) -> HttpResponse:
+    answered = started(request.user, id).cell_set.filter(number=number, state=Cell.State.ANSWERED)
+    answered.update(thumb=THUMBS.get(request.POST.get("thumb", "")))
+    if not request.htmx:
+        return redirect("experiment-cell", id, number)
+    return trigger_client_event(render(request, "experiments/cell.html", _cell_context(request, id, number)), "judged")
+
+
+@require_POST
+def pause(request: MemberRequest, id: str) -> HttpResponse:
+    """With `stop`, the requests under way are cut off too."""
+    experiment = started(request.user, id)
+    runner.pause(Experiment.objects.filter(pk=id), "You paused it.")
+    if "stop" in request.POST:
+        for run_id in experiment.cell_set.filter(state=Cell.State.SENT).values_list("run", flat=True):
+            stop_run(run_id)
+    return redirect(experiment)
+
+
+@require_POST
+@transaction.atomic
+def resume(request: MemberRequest, id: str) -> HttpResponse:
+    """Sends what was never sent; with `retry`, also what failed."""
+    experiment = Experiment.objects.select_for_update().get(pk=started(request.user, id).pk)
+    try:
+        experiment.cap = read_cap(request.POST["cap"]) if "cap" in request.POST else experiment.cap
+    except ValueError as error:
+        messages.error(request, f"Nothing was sent, because the cap is not valid. {error}")
+        return redirect(experiment)
+    if "retry" in request.POST:
+        experiment.cell_set.filter(state=Cell.State.FAILED).update(state=Cell.State.QUEUED, run=None)
+    runner.run(experiment)
+    return redirect(experiment)
+
+
+@require_POST
+def delete(request: MemberRequest, id: str) -> HttpResponse:
+    experiment = get_object_or_404(experiments_of(request.user), pk=id)
+    runner.pause(Experiment.objects.filter(pk=id), "It was deleted.")
+    deletion.hide(experiment.archive_id)
+    messages.info(request, f"“{experiment.name}” is deleted. What it spent stays in the ledger.")
+    return redirect("experiments")
+
+
+@require_GET
+def download(request: MemberRequest, id: str) -> HttpResponse:
+    # Without a byte order mark, Excel does not read it as UTF-8.
+    response = attachment("\ufeff", f"experiment-{id}.csv", "text/csv; charset=utf-8")
+    export.write(started(request.user, id), response)
+    return response
+
+
+def _cell_context(request: MemberRequest, id: str, number: int) -> dict[str, Any]:
+    experiment = started(request.user, id)
+    found = get_object_or_404(experiment.cell_set.exclude(run=None).select_related("run__entry"), number=number)
+    assert found.run
+    design = experiment.design
+    repeat, row, index = design.place(number)
+    prompt = fill(design.prompt, design.by_key(experiment.row_set.get(number=row).values))
+    place = {"row": row + 1, "repeat": repeat + 1, "letter": letter(index), "variant": design.variants[index]}
+    return place | {"experiment": experiment, "cell": found, "prompt": prompt, "shown": show([found.run])[found.run.pk]}

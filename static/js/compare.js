@@ -1,0 +1,31 @@
+// While Compare is open, the main screen's redraw and its one Send go to Compare's views.
+import { form, redraw } from "./form.js";
+
+const ROUTES = { redraw: "draw", send: "send" };
+const comparing = () => Boolean(form.elements.columns || form.elements.columns_edit.value);
+const changed = () => form.elements.columns_edit.dispatchEvent(new Event("input", { bubbles: true }));
+const board = () => document.getElementById("board");
+let wasOpen = Boolean(board());
+
+form.addEventListener("htmx:configRequest", ({ detail }) => {
+  const route = ROUTES[detail.elt.id];
+  if (route && comparing()) detail.path = document.getElementById("columns").dataset[route];
+});
+
+// A saved comparison's page comes with the ceiling of one reply.
+if (wasOpen) {
+  redraw();
+  document.getElementById("compared").scrollIntoView({ block: "nearest" });
+}
+
+form.addEventListener("click", ({ target }) => target.closest("#compare-open") && board()?.scrollIntoView());
+
+form.addEventListener("htmx:afterRequest", ({ detail: { requestConfig, successful } }) => {
+  const { elt, verb } = requestConfig;
+  // Any other post draws the ceiling of one reply, and may have changed what the columns follow.
+  if (successful && verb === "post" && elt.id !== "redraw" && comparing()) changed();
+  if (wasOpen === Boolean(board())) return;
+  wasOpen = !wasOpen;
+  board()?.scrollIntoView({ block: "nearest" });
+  if (document.activeElement === document.body) form.elements.message.focus({ preventScroll: true });
+});

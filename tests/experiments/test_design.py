@@ -1,0 +1,108 @@
+from decimal import Decimal
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from playground.costs.models import Entry
+from playground.experiments import drafts, tables
+from playground.wire.settings import Settings
+from tests.experiments.lab import Lab, numbered
+
+
+def test_invalid_and_equivalent_combinations_are_left_out_and_listed(owner, upstream):
+    lists = {"provider": ["evolink", "seedrouter"], "reasoning_effort": ["medium", "high", "max", "unset"]}
+    lab = Lab(owner).vary(lists)
+    assert lab.texts(".variant-list li") == [
+        f"{provider} · effort {level}" for provider in ("EvoLink", "SeedRouter") for level in ("high", "max")
+    ]
+    assert lab.texts(".left-out li") == [
+        "evolink · effort medium Runs the same as evolink · effort high.",
+        "evolink · effort unset Runs the same as evolink · effort max.",
+        "seedrouter · effort medium reasoning_effort: SeedRouter refuses it for glm-5.3. Use low, high or max.",
+        "seedrouter · effort unset Runs the same as seedrouter · effort max.",
+    ]
+
+
+@pytest.mark.parametrize("typed", ["0.2, 0.7", "0,2; 0,7", "0.2,0.7", "0.2 0.7", "0,2\r\n0,7\r\n0.70"])
+def test_numbers_can_be_listed_as_people_type_them(owner, typed):
+    assert Lab(owner).vary({"temperature": [typed]}).texts(".variant-list li") == ["temperature 0.2", "temperature 0.7"]
+
+
+def test_values_move_to_each_formats_own_names(owner, upstream):
+    lists = {"format": ["chat", "responses", "messages"], "reasoning_effort": ["low"]}
+    Lab(owner, "seedrouter").vary(lists).run(**numbered(1), at_once="1")
+    chat, responses, messages = upstream.bodies
+    efforts = chat["reasoning_effort"], responses["reasoning"]["effort"], messages["output_config"]["effort"]
+    assert efforts == ("low",) * 3
+    assert chat["max_tokens"] == responses["max_output_tokens"] == messages["max_tokens"] == 1000
+
+
+def test_system_prompts_can_be_varied_and_hold_variables(owner, upstream):
+    lab = Lab(owner, "zai").vary({"system": ["Be brief.\n---\nThink of {{N}}.\n---\nunset"]})
+    lab.run(**numbered(1), at_once="1")
+    assert [body["messages"][0]["content"] for body in upstream.bodies] == ["Be brief.", "Think of 0.", "Say 0"]
+    assert "B system prompt 2" in lab.text("[data-variant=B]")
+
+
+@pytest.mark.parametrize(
+    ("format", "values"),
+    [("chat", {"request_id": "request-1"}), ("responses", {"store": True, "previous_response_id": "resp_1"})],
+)
+def test_what_is_meant_for_one_request_is_not_multiplied(owner, upstream, format, values):
+    draft = drafts.create(owner.user, [Settings("seedrouter", format, "glm-5.3", values=values)], {})
+    lab = Lab(owner, "seedrouter", draft.get_absolute_url()).type()
+    assert all(f"{path} is left out" in lab.text("#variants-read") for path in values)
+    lab.run()
+    assert [values.keys() & body.keys() for body in upstream.bodies] == [set()] * 3
+
+
+def test_the_start_button_promises_the_sum_of_the_real_ceilings(owner):
+    lab = Lab(owner).vary({"model": ["glm-5.3", "glm-5.3-flash"]}, system="你好 {{sum}} {{ SUM }}", repeats="2")
+    button = lab.page.select_one("#start-button")
+    assert button.text.startswith("Start 12 requests · at most $")
+    lab.run()
+    assert Decimal(button["data-ceiling"]) == sum(Entry.objects.values_list("ceiling", flat=True))
+
+
+def test_an_unset_limit_is_explained_and_the_cap_bounds_the_promise(owner):
+    lab = Lab(owner).type(limit="", cap="$1,00")
+    assert "With no Max tokens, each request holds up to $0.577" in lab.text("#start")
+    assert lab.text("#start-button") == "Start 3 requests · at most $1.00"
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"prompt": " "}, "Write the prompt"),
+        ({"prompt": "The same"}, "No variable is used"),
+        ({"prompt": "{{other}}"}, "No column is named “other”"),
+        ({"rows": ""}, "Add rows"),
+        ({"repeats": "21"}, "Use 1 to 20"),
+        ({"cap": ""}, "Give the most"),
+        ({"cap": "0.001"}, "over the cap"),
+        ({"limit": "many"}, "No variant can be sent"),
+        ({"check": "regex", "check_regex": "("}, "Not a valid regular expression"),
+        (numbered(1001) | {"repeats": "20"}, "up to 20,000"),
+        ({"prompt": "{{a}}" * 500, "rows": "a\n" + "x" * 10_000, "check": ""}, "over 4 MB"),
+    ],
+)
+def test_a_faulty_design_sends_nothing_and_says_why(owner, fields, message):
+    assert message in Lab(owner).start(**fields).text(".notice.error")
+    assert not Entry.objects.exists()
+
+
+def test_a_click_on_figures_that_have_changed_sends_nothing(owner):
+    lab = Lab(owner).type()
+    lab.type({"start": "1", "promise": lab.page.select_one("[name=promise]")["value"]}, repeats="20")
+    assert "figures have just changed" in lab.text(".notice.error")
+    assert not Entry.objects.exists()
+
+
+def test_a_draft_and_its_file_survive_a_reload_and_a_file_that_is_too_large(owner, monkeypatch):
+    file = SimpleUploadedFile("sums.csv", "Sums\nSUM;Answer\n1 + 1;2".encode("utf-16"))
+    lab = Lab(owner).type({"file": file}, name="Mine")
+    monkeypatch.setattr(tables, "MAX_BYTES", 100)
+    assert "was not taken" in lab.type({"file": SimpleUploadedFile("big.csv", b"x" * 101)}).text(".notice.error")
+    assert "1 row , read as UTF-16 · semicolon-separated · header on line 2" in lab.open().text("#rows-read")
+    assert lab.page.select_one("[name=name]")["value"] == "Mine"
+    assert "3 rows" in lab.type({"remove_file": "1"}).text("#rows-read")

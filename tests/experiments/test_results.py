@@ -1,0 +1,121 @@
+import re
+from decimal import Decimal
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from playground.costs.models import Entry
+from playground.experiments import drafts
+from playground.wire.settings import Settings
+from tests.experiments.lab import Lab, numbered
+from tests.screen import soup, words
+from tests.streams import chat_stream, delta, sse
+
+USAGE = {"input": 10_000, "cached": 8000, "output": 1000, "reasoning": 900}
+EXPECTING = {"prompt": "Say {{n}}", "rows": "n,answer\n1,yes\n2,yes\n3,yes\n4,yes", "at_once": "1"}
+LEVELS = {"reasoning_effort": ["low", "max"]}
+
+
+def usd(lab, figure):
+    return lab.page.select_one(f"[data-figure={figure}]")["data-usd"]
+
+
+@pytest.fixture
+def mixed(owner, upstream):
+    """Right, wrong, cut off, and failed; each answer costs $0.00928."""
+    upstream.will(chat_stream("Yes", **USAGE), chat_stream("No", **USAGE), chat_stream("Ye", "length", **USAGE))
+    upstream.will({"error": {"message": "Bad."}}, status=400)
+    return Lab(owner, "zai").run(**EXPECTING)
+
+
+def test_figures_leave_failures_out_and_count_truncations(mixed):
+    assert mixed.text("[data-figure=rate]") == "33% 6–79% 1 of 3, n = 3 rows"
+    assert (usd(mixed, "mean"), usd(mixed, "per-correct")) == ("0.00928", "0.02784")
+    assert (mixed.text("[data-figure=reasoning]"), mixed.text("[data-figure=truncated]")) == ("90%", "1")
+    assert mixed.texts(".spot") == ["✓ Yes", "✕ No", "✕ Ye cut off", "failed"]
+
+
+def test_costs_can_be_priced_as_uncached_and_feed_the_forecast(mixed, owner):
+    link = mixed.page.select_one("a[href^='/forecast']")["href"]
+    workload = {"provider": "zai", "model": "glm-5.3", "input": "10000", "cached": "8000", "output": "1000"}
+    assert dict(parse_qsl(urlsplit(link).query)) == workload
+    assert "$9.28" in owner.get(link).text
+    assert (usd(mixed.open("?uncached=1"), "mean"), usd(mixed, "per-correct")) == ("0.0184", "0.0552")
+
+
+def test_costs_follow_the_ledger(mixed):
+    Entry.objects.exclude(input=None).update(amount=Decimal(1))
+    assert usd(mixed.open(), "per-correct") == "3"
+
+
+def test_an_unknown_cost_is_never_zero(owner, upstream):
+    no_usage = sse(delta(content="yes"), {"choices": [{"delta": {}, "finish_reason": "stop"}]}, b"[DONE]")
+    upstream.will(chat_stream("yes", **USAGE), *[no_usage] * 3)
+    lab = Lab(owner, "zai").run(**EXPECTING)
+    assert (lab.text("[data-figure=mean]"), usd(lab, "per-correct")) == ("$0.00928 3 unknown left out", "0.00928")
+    assert [line["cost_usd"] for line in lab.exported] == ["0.00928", "", "", ""]
+
+
+def test_a_thumb_outranks_the_check_and_can_be_taken_back(mixed):
+    cell = words(soup(mixed.client.get(f"{mixed.url}/cells/1")))
+    assert all(text in cell for text in ("Say 2", "Does not equal “yes”.", "$0.00928", "Inspector"))
+    assert "2 of 3" in mixed.press("cells/1/thumb", thumb="up").open().text("[data-figure=rate]")
+    assert "1 of 3" in mixed.press("cells/1/thumb", thumb="").open().text("[data-figure=rate]")
+
+
+@pytest.mark.parametrize(("rows", "repeats", "verdict"), [(2, "6", "Too close to tell"), (6, "1", "Worse")])
+def test_only_more_rows_can_tell_variants_apart(owner, rows, repeats, verdict):
+    sums = "sum,answer\n" + "\n".join(f"{n} * 1000,{n}000" for n in range(1, rows + 1))
+    lab = Lab(owner).vary(LEVELS).run(rows=sums, repeats=repeats)
+    assert (lab.text(".rivals strong"), len(lab.page.select(".plot circle"))) == (verdict, 2)
+
+
+@pytest.mark.parametrize("check", ["equals", ""])
+def test_only_rows_that_differ(owner, check):
+    assert Lab(owner).vary(LEVELS).run(check=check).open("?differing=1").texts(".answers tbody th") == ["2", "3"]
+
+
+def test_text_stays_text_on_pages_and_in_spreadsheets(owner):
+    texts = ["=1+1", "-5", "<b id=x>ñ</b>", "@a\0b"]
+    lab = Lab(owner).run(prompt="/echo {{t}}", rows="\n".join(["t", *texts]), check="")
+    assert lab.page.select_one("#x") is None
+    safe = ["'=1+1", "-5", "<b id=x>ñ</b>", "'@a\ufffdb"]
+    assert [(line["row.t"], line["answer"]) for line in lab.exported] == list(zip(safe, safe, strict=True))
+
+
+def test_a_page_takes_the_same_queries_whatever_the_size(owner):
+    counts = []
+    for rows in 2, 120:
+        lab = Lab(owner).run(**numbered(rows) | {"prompt": "/echo {{n}}"}, at_once="16")
+        with CaptureQueriesContext(connection) as queries:
+            lab.open()
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+    assert (len(lab.texts(".spot")), lab.open("?page=3").texts(".spot")[-1]) == (50, "119")
+
+
+def test_a_share_shows_the_figures_and_nothing_private(owner, stranger, upstream):
+    bases = [Settings("zai", "chat", "glm-5.3", values={"user_id": f"customer-{n}-1234"}) for n in (1, 2)]
+    lab = Lab(owner, "zai", drafts.create(owner.user, bases, {}).get_absolute_url())
+    lab.run(system="Hush {{hint}}", rows="sum,hint,notes,answer\n1 + 1,whispered,unused,Hello")
+    made = owner.post(f"/shares/of/experiment/{lab.record.pk}", {"audience": "anyone", "expiry": ""})
+    link = re.search(r"/s/[\w-]{20,}", made.text)[0]
+    page = stranger.get(link)
+    assert "100% 21–100% 1 of 1" in words(soup(page))
+    assert not [text for text in ("customer-", "Hush", "whispered", "unused", upstream.url) if text in page.text]
+    lab.press("delete")
+    assert stranger.get(link).status_code == 404
+
+
+def test_another_member_can_reach_none_of_it(mixed, member):
+    assert {member.get(mixed.url + path).status_code for path in ("", "/results.csv", "/cells/0")} == {404}
+    actions = ("edit", "duplicate", "pause", "resume", "delete", "cells/0/thumb")
+    assert {member.post(f"{mixed.url}/{action}").status_code for action in actions} == {404}
+    assert mixed.url not in member.get("/experiments").text
+
+
+def test_a_duplicate_is_a_draft_of_the_same_design(mixed, owner, upstream):
+    copy = Lab(owner, url=owner.post(f"{mixed.url}/duplicate").url).open()
+    assert (copy.text("#start-button").startswith("Start 4 requests"), len(upstream.received)) == (True, 4)

@@ -1,0 +1,145 @@
+import threading
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from playground.accounts.models import User
+from playground.conversations.models import Conversation
+from playground.costs.models import Budget, Entry
+from playground.experiments.judging import judge_abandoned
+from playground.experiments.models import Experiment
+from playground.runs.pieces import Shelver, requests_of, settings_of
+from tests.experiments.lab import Lab, numbered, until
+from tests.screen import runs_end
+from tests.streams import chat_stream
+
+
+def asked(upstream):
+    return sorted(int(body["messages"][-1]["content"].removeprefix("Say ")) for body in upstream.bodies)
+
+
+@pytest.fixture
+def gate(upstream):
+    """Holds the first two requests until it is set."""
+    opened = threading.Event()
+    upstream.will(*[lambda exchange: opened.wait(30) and exchange.reply(chat_stream())] * 2)
+    yield opened
+    opened.set()
+
+
+@pytest.fixture
+def held(owner, upstream, gate):
+    """Six requests, of which two are under way."""
+    lab = Lab(owner, "zai").start(**numbered(6), at_once="2")
+    until(lambda: len(upstream.received) == 2)
+    return lab
+
+
+def test_a_few_run_at_a_time_and_second_clicks_send_nothing_twice(held, upstream, gate):
+    held.type({"start": "1"}).press("resume")
+    assert "0 of 6 ended 2 under way" in held.open().text("#progress")
+    gate.set()
+    assert (held.settle().state, asked(upstream)) == ("finished", list(range(6)))
+    assert not Conversation.objects.exists()
+
+
+def test_pause_lets_those_under_way_end_and_resume_sends_the_rest(held, upstream, gate):
+    held.press("pause")
+    gate.set()
+    assert "only the 4 still waiting" in held.settle().text("#why")
+    assert (held.press("resume").settle().state, asked(upstream)) == ("finished", list(range(6)))
+
+
+def test_those_under_way_can_be_stopped(held):
+    assert "2 failed" in held.press("pause", stop="").settle().text("#progress")
+
+
+def test_a_lapsed_lease_reads_paused_and_its_task_sends_no_more(held, upstream, gate):
+    Experiment.objects.update(lease=timezone.now() - timedelta(seconds=1))
+    assert (held.open().state, "server stopped" in held.text("#why")) == ("paused", True)
+    gate.set()
+    held.settle()
+    assert asked(upstream) == [0, 1]
+
+
+def test_cells_that_end_with_no_task_are_judged_by_housekeeping(held, gate):
+    Experiment.objects.update(runner="gone", state="paused")
+    gate.set()
+    runs_end()
+    judge_abandoned()
+    assert held.open().texts(".spot.answered") == ["Hello", "Hello"]
+
+
+def test_deleting_ends_it_and_keeps_the_ledger(held, owner, upstream):
+    held.press("delete")
+    runs_end()
+    assert (owner.get(held.url).status_code, Entry.objects.count(), asked(upstream)) == (404, 2, [0, 1])
+
+
+def test_a_removed_members_experiment_sends_no_more(held, upstream, gate):
+    User.objects.update(is_active=False)
+    gate.set()
+    until(lambda: held.record.status == "paused")
+    assert asked(upstream) == [0, 1]
+
+
+@pytest.mark.parametrize(("status", "said"), [(429, "rate limit"), (401, "API key"), (402, "no balance")])
+def test_a_refusal_that_would_recur_pauses_it_and_only_a_click_retries(owner, upstream, status, said):
+    upstream.will({"error": {"message": "No."}}, status=status)
+    lab = Lab(owner, "zai").run(**numbered(3), at_once="1")
+    assert (lab.state, said in lab.text("#why"), asked(upstream)) == ("paused", True, [0])
+    assert (lab.press("resume").settle().state, asked(upstream)) == ("finished", [0, 1, 2])
+    assert lab.text("#retry").startswith("Retry 1 failed (at most $0.004")
+    lab.press("resume", retry="").press("resume", retry="").settle()
+    assert (asked(upstream), lab.texts(".spot")) == ([0, 0, 1, 2], ["Hello"] * 3)
+
+
+def test_other_failures_do_not_pause_it(owner, upstream):
+    upstream.will({"error": {"message": "Oops."}}, status=500)
+    lab = Lab(owner, "zai").run(**numbered(3), at_once="1")
+    assert (lab.state, lab.texts(".spot")) == ("finished", ["failed", "Hello", "Hello"])
+
+
+def test_requests_share_their_pieces_and_each_reads_only_those_that_it_needs(owner, upstream):
+    lab = Lab(owner, "zai").run(**numbered(20), repeats="2")
+    run = lab.record.cell_set.get(number=39).run
+    settings, request = settings_of([run])[run.pk], requests_of([run])[run.pk]
+    with transaction.atomic():
+        shelver = Shelver(run.archive)
+        assert shelver.fields(settings, request)["body_shelf"] == run.body_shelf
+    assert (request.body in upstream.bodies, shelver.new) == (True, [])
+    assert run.archive.piece_set.count() == len(shelver.numbers) + 19
+
+
+def dear_replies(upstream):
+    """Each costs $0.004414, of a ceiling of about $0.00446."""
+    upstream.will(*[chat_stream(input=10, output=1000)] * 5)
+
+
+def test_the_cap_counts_ceilings_under_way_and_can_be_raised(owner, upstream):
+    dear_replies(upstream)
+    lab = Lab(owner, "zai").run(**numbered(5), cap="0.01")
+    assert (asked(upstream), lab.record.held) == ([0, 1], Decimal("0.008828"))
+    assert "The cap of $0.01 has $0.00117 left" in lab.text("#why")
+    assert "cap is not valid" in lab.press("resume", cap="lots").open().text(".notice.error")
+    assert (lab.press("resume", cap="0,03").settle().state, len(upstream.received)) == ("finished", 5)
+
+
+def test_room_that_a_reply_gives_back_is_used(owner, upstream):
+    assert Lab(owner, "zai").run(**numbered(5), cap="0.005").state == "finished"
+
+
+def test_it_obeys_budgets(owner, upstream):
+    dear_replies(upstream)
+    Budget.objects.create(limit=Decimal("0.01"))
+    lab = Lab(owner, "zai").run(**numbered(5))
+    assert (asked(upstream), "budget has $0.00117 left" in lab.text("#why")) == ([0, 1], True)
+
+
+def test_a_key_that_has_gone_pauses_it(held, gate, monkeypatch):
+    monkeypatch.setenv("ZAI_API_KEY", "")
+    gate.set()
+    assert "no API key" in held.settle().text("#why")

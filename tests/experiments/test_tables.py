@@ -1,0 +1,107 @@
+import io
+import zipfile
+
+import pytest
+
+from playground.experiments import tables
+from playground.experiments.placeholders import fill, key, names_in
+
+CLEAN = 'question,answer\n"Café, s’il vous plaît",007\nGröße,1.10\n"Two\nlines",42\n'
+ROWS = [["Café, s’il vous plaît", "007"], ["Größe", "1.10"], ["Two\nlines", "42"]]
+SEMICOLONS = 'question;answer\nCafé, s’il vous plaît;007\nGröße;1.10\n"Two\nlines";42\n'
+LINES = '{"question": "Café, s’il vous plaît", "answer": "007"}\n{"Answer": 1.10, "question": "Größe"}\n\n'
+LINES += '{"question": "Two\\nlines", "answer": 42}'
+
+
+def workbook(**sheets):
+    """Each sheet is its cells by address."""
+    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
+        root = f'<Relationship Id="r" Type="{office}/officeDocument" Target="xl/workbook.xml"/>'
+        file.writestr("_rels/.rels", f"<Relationships>{root}</Relationships>")
+        listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
+        file.writestr("xl/workbook.xml", f'<workbook xmlns:r="{office}"><sheets>{listed}</sheets></workbook>')
+        link = '<Relationship Id="{0}" Type="{1}/worksheet" Target="worksheets/{0}.xml"/>'
+        links = "".join(link.format(name, office) for name in sheets)
+        file.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{links}</Relationships>")
+        for name, cells in sheets.items():
+            text, number = '<c r="{}" t="inlineStr"><is><t>{}</t></is></c>', '<c r="{}"><v>{}</v></c>'
+            body = "".join((text if isinstance(v, str) else number).format(at, v) for at, v in cells.items())
+            sheet = f"<worksheet><sheetData><row>{body}</row></sheetData></worksheet>"
+            file.writestr(f"xl/worksheets/{name}.xml", sheet)
+    return data.getvalue()
+
+
+SHEET = {"B1": "My questions", "B3": "Question", "C3": "Answer", "B4": ROWS[0][0], "C4": "007"}
+SHEET |= {"B5": "Größe", "C5": "1.10", "B7": "Two\nlines", "C7": 42}
+SAVED = {
+    "clean": CLEAN.encode(),
+    "BOM and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "semicolons in a Windows encoding": f"sep=;\n{SEMICOLONS}".encode("cp1252"),
+    "tabs in UTF-16": SEMICOLONS.replace(";", "\t").encode("utf-16"),
+    "a title and empty rows": f"Questions, May\n\n,\n{CLEAN},\n\n".encode(),
+    "other case and padding": CLEAN.replace("question,answer", " QUESTION , Answer ,,").encode(),
+    "two exports joined": CLEAN.replace("Größe", "question,answer\nGröße").encode(),
+    "a code fence": f"```csv\n{CLEAN}```".encode(),
+    "JSON Lines": LINES.encode(),
+    "a JSON list": f"[{LINES.replace('}' + chr(10), '},')}]".encode(),
+    "the second sheet of a workbook": workbook(Notes={"A1": "Read me"}, Rows=SHEET),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_files_as_people_save_them_give_the_same_rows(name):
+    table = tables.read_file(SAVED[name], ["question"])
+    assert ([key(column) for column in table.columns], table.rows) == (["question", "answer"], ROWS)
+
+
+@pytest.mark.parametrize(
+    ("value", "encoding"), [("£5 ∑√ ñ你🙂", "utf-8"), ("it’s", "cp1252"), ("não é", "cp1252"), ("中国的首都", "gbk")]
+)
+def test_short_files_are_read_in_their_own_encoding(value, encoding):
+    table = tables.read_file(f"q\n{value}".encode(encoding), ["q"])
+    assert (table.rows, bool(table.warnings)) == ([[value]], encoding != "utf-8")
+
+
+def test_an_encoding_can_be_chosen():
+    assert tables.read_file("q\nМосква".encode("cp1251"), ["q"], "cp1251").rows == [["Москва"]]
+
+
+def test_one_column_keeps_its_commas_and_quotation_marks():
+    table = tables.read_text('question\nWhat is 1,000 + 2; roughly?\n"Hello" in French', ["question"])
+    assert table.rows == [["What is 1,000 + 2; roughly?"], ['"Hello" in French']]
+
+
+def test_odd_lines_are_named():
+    assert tables.read_text("q,a\n1,2\n,3\nTotal", ["q"]).warnings == [
+        "Left out for having no value for any variable: line 3.",
+        "Kept, with fewer values than the header has names: line 4.",
+    ]
+
+
+REFUSED = {
+    "No column is named “q”": b"x,y\n1,2",
+    "Line 3 has more values": b"q,a\n1,2\nYes, no,3",
+    "Line 2 has a quotation mark": b'q,a\n"open,2\n3,4',
+    "Two columns are named “q”": b"q,Q\n1,2",
+    "Line 2 is not one whole JSON object": b'{"q": 1}\n{"q": 2,}',
+    "only a header": b"q,a\n",
+    "no rows": b"",
+    "NUL": "q\n1".encode("utf-16-le"),
+    "up to 10,000 rows": b"q\n" + b"1\n" * 10_001,
+    "Save it as XLSX": b"\xd0\xcf\x11\xe0 an old workbook",
+    "stray value": workbook(Rows={"A1": "q", "A2": "1", "ZZ9000": "stray"}),
+}
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_a_refusal_names_its_cause(cause):
+    with pytest.raises(ValueError, match=cause):
+        tables.read_file(REFUSED[cause], ["q"])
+
+
+def test_only_double_braces_around_a_name_make_a_variable():
+    prompt = 'As {"a": {"b": 1}} or {{"c": 2}}, {x} {{}}: {{ First_Name }} and {{{城市}}}'
+    assert names_in(prompt) == ["first name", "城市"]
+    row = {"first name": "{{城市}} \\1", "城市": "北京"}
+    assert fill(prompt, row) == 'As {"a": {"b": 1}} or {{"c": 2}}, {x} {{}}: {{城市}} \\1 and {北京}'
