@@ -1,0 +1,67 @@
+"""One of each thing that an address can name, made as a person would make it where that is quick."""
+
+import json
+from datetime import date
+
+from playground.accounts import links
+from playground.accounts.models import User
+from playground.conversations.models import Conversation, Preset
+from playground.costs.models import Rate
+from playground.providers.models import Endpoint
+from playground.runs.models import StoredResponse
+from playground.sharing.models import Share
+from tests.screen import Screen
+from tests.sharing.steps import PNG, share, upload
+from tests.streams import chat_stream
+
+# In every text of the holder's, so that a leak shows.
+SECRET = "secretword"
+NEW_FORM = {"provider": "zai", "format": "chat", "model": "glm-5.3"}
+
+
+def belongings(client, upstream):
+    """A member's own things."""
+    image = upload(client, PNG)
+    upstream.will(chat_stream(SECRET))
+    screen = Screen(client, provider="zai", format="chat", model="glm-5.3-flash").send(SECRET, image=image)
+    screen.post("/bench/presets", preset_name=SECRET)
+    Screen(client, provider="seedrouter", format="responses").send(SECRET, {"store": "true"})
+    conversation = Conversation.objects.get(pk=screen.id)
+    question, reply = conversation.node_set.order_by("pk")
+    return _imported(client) | {
+        "form": screen.controls | {"message": "More"},
+        "conversation": conversation.pk,
+        "archive": conversation.archive_id,
+        "question": question.pk,
+        "reply": reply.pk,
+        "run": reply.run_id,
+        "picture": image.partition(":")[2],
+        "preset": Preset.objects.get().pk,
+        "stored": StoredResponse.objects.get().pk,
+        "token": share(screen).removeprefix("/s/"),
+        "members_token": share(screen, audience="members").removeprefix("/s/"),
+        "share": Share.objects.earliest("pk").pk,
+    }
+
+
+def workspace():
+    """What the owner manages."""
+    invited = User.objects.create_user("invited")
+    endpoint = Endpoint("local", "Local", "http://127.0.0.1:1/v1", ["chat"], ["glm-5.3"])
+    endpoint.save()
+    prices = dict.fromkeys(("input", "cached", "output", "search"), 1)
+    return {
+        "invited": invited.pk,
+        "invitation": links.issue(invited).rpartition("/")[2],
+        "endpoint": endpoint.pk,
+        "rate": Rate.objects.create(provider="zai", model="glm-5.3", effective=date(2020, 1, 1), **prices).pk,
+    }
+
+
+def _imported(client):
+    """A conversation with a fix that is still on offer."""
+    body = {"model": "glm-5.3", "messages": [{"role": "user", "content": SECRET}], "stop": ["a", "b"]}
+    client.post("/import", {"source": json.dumps(body), "to_format": "chat", "to_provider": "zai", "confirm": ""})
+    conversation = Conversation.objects.exclude(origin=None).get()
+    finding = next(found for found in conversation.origin.findings if found.fix and not found.applied)
+    return {"imported": conversation.pk, "finding": finding.id}

@@ -1,0 +1,142 @@
+"""Every route, by GET and by POST, as each kind of visitor. A route that no address in RULES reaches fails the suite.
+
+To add one, put its address under its rule. A name in braces is one of `belongings`.
+"""
+
+from contextlib import contextmanager
+from copy import deepcopy
+from enum import Enum
+from string import Formatter
+
+import pytest
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver, resolve
+
+from tests.site.belongings import NEW_FORM, SECRET, belongings, workspace
+
+
+class Rule(Enum):
+    PUBLIC = "anyone"
+    LINK = "anyone who has the token, and it may show what was shared"
+    MEMBERS_LINK = "any member who has the token"
+    MEMBERS = "any member, and it shows nothing of another's"
+    HOLDER = "only the member whose thing the address names"
+    COUNTS = "any member, but only the holder is sent on to an address that has the thing's token counts"
+    FORM_HOLDER = "only the member whose conversation the posted form names"
+    OWNER = "only the workspace's owner"
+
+
+RULES = {
+    Rule.PUBLIC: "/healthz /sign-in /sign-out /enter/{invitation}",
+    Rule.LINK: "/s/{token} /s/{token}/images/{picture}",
+    Rule.MEMBERS_LINK: "/s/{members_token} /s/{members_token}/images/{picture}",
+    Rule.MEMBERS: """
+        / /account /conversations /search /search/results?q=secret /shortcuts /import /images /stored /shares
+        /usage /usage.csv /forecast /rates
+    """,
+    Rule.HOLDER: """
+        /c/{conversation} /c/{conversation}/manage /c/{conversation}/pin /c/{conversation}/unpin
+        /c/{conversation}/duplicate /c/{conversation}/delete /c/{conversation}/restore /c/{imported}/fix/{finding}
+        /c/{conversation}/m/{question}/earlier /c/{conversation}/m/{reply}/ending /c/{conversation}/m/{question}/text
+        /c/{conversation}/m/{question}/editor /c/{conversation}/m/{question}/reveal
+        /runs/{run} /runs/{run}/tab/events /runs/{run}/file/request.json /runs/{run}/stop /runs/{run}/feed
+        /runs/{run}/continue /images/{picture} /stored/{stored} /stored/{stored}/items /stored/{stored}/delete
+        /bench/presets/{preset} /bench/presets/{preset}/delete
+        /shares/{share}/update /shares/{share}/revoke
+        /shares/of/conversation/{conversation} /shares/of/conversation/{conversation}/preview
+    """,
+    Rule.COUNTS: "/forecast/run/{run} /forecast/runs/{archive}",
+    Rule.FORM_HOLDER: """
+        /bench/draw /bench/send /bench/add/user /bench/mocks/0 /bench/regenerate/{reply} /bench/edit/{question}
+        /bench/switch/{question} /bench/open-in/messages /bench/example/stream /bench/presets
+    """,
+    Rule.OWNER: """
+        /account/members /account/members/{invited}/link /account/members/{invited}/remove
+        /providers /providers/zai/key /endpoints/new /endpoints/{endpoint}/edit /endpoints/{endpoint}/delete
+        /rates/zai/new /rates/zai/reprice /rates/zai/{rate} /rates/zai/{rate}/remove /budgets
+    """,
+}
+ADDRESSES = [(rule, address) for rule, addresses in RULES.items() for address in addresses.split()]
+
+
+def routes(patterns, prefix=""):
+    for pattern in patterns:
+        route = prefix + str(pattern.pattern)
+        yield from routes(pattern.url_patterns, route) if isinstance(pattern, URLResolver) else [route]
+
+
+def test_every_route_has_a_rule():
+    ruled = set()
+    for _, address in ADDRESSES:
+        names = {name: 1 for _, name, _, _ in Formatter().parse(address) if name}
+        ruled.add(resolve(address.format(**names).partition("?")[0]).route)
+    assert set(routes(get_resolver().url_patterns)) - ruled == set()
+
+
+@contextmanager
+def undone():
+    """Each request finds things as they were. Runs start on commit, so none is sent."""
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def ask(visitor, method, address, form, **options):
+    client = Client(**options)
+    client.cookies = deepcopy(visitor.cookies)
+    with undone(), CaptureQueriesContext(connection) as queries:
+        response = client.post(address, form) if method == "POST" else client.get(address)
+        response.body = response.getvalue().decode(errors="replace")
+    writes = [query["sql"] for query in queries if query["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+    response.writes = [sql for sql in writes if "django_session" not in sql]
+    return response
+
+
+def outcome(response):
+    if response.get("Location", "").startswith("/sign-in?"):
+        return "sign in"
+    return "served" if response.status_code < 400 else response.status_code
+
+
+def expected(rule, visitor, holder, owner):
+    if rule in (Rule.PUBLIC, Rule.LINK):
+        return "served"
+    if not hasattr(visitor, "user"):
+        return "sign in"
+    if rule in (Rule.HOLDER, Rule.FORM_HOLDER) and visitor is not holder:
+        return 404
+    return 403 if rule is Rule.OWNER and visitor is not owner else "served"
+
+
+@pytest.mark.parametrize("whose", ["owner", "member"])
+def test_each_route_serves_only_those_whom_its_rule_names(whose, owner, member, stranger, upstream):
+    visitors = {"owner": owner, "member": member, "stranger": stranger}
+    holder, faults = visitors[whose], []
+    things = belongings(holder, upstream) | workspace()
+    for rule, template in ADDRESSES:
+        address, form = template.format(**things), things["form"] if rule is Rule.FORM_HOLDER else NEW_FORM
+        for name, visitor in visitors.items():
+            get, post = (ask(visitor, method, address, form) for method in ("GET", "POST"))
+            wanted, got = expected(rule, visitor, holder, owner), {outcome(get), outcome(post)} - {405}
+            may_see = visitor is holder or (wanted == "served" and rule in (Rule.LINK, Rule.MEMBERS_LINK))
+            checks = {
+                # A form that is served may answer 400 to a post that lacks its fields.
+                f"got {got}, not {wanted}": got - {400} == {wanted} if wanted == "served" else got == {wanted},
+                "saw another's text": may_see or SECRET not in get.body + post.body,
+                "saw another's counts": may_see or "input=" not in get.get("Location", ""),
+                "changed something by GET": not get.writes,
+                "changed something though refused": wanted == "served" or not post.writes,
+            }
+            faults += [f"{template}: the {name} {fault}" for fault, holds in checks.items() if not holds]
+        if "This page is out of date" not in ask(holder, "POST", address, form, enforce_csrf_checks=True).body:
+            faults.append(f"{template}: a post needs no CSRF token")
+    assert faults == []
+
+
+def test_removing_a_member_ends_their_shares(owner, member, stranger, upstream):
+    address = "/s/{token}".format(**belongings(member, upstream))
+    assert SECRET in stranger.get(address).text
+    owner.post(f"/account/members/{member.user.pk}/remove")
+    assert stranger.get(address).status_code == 404
