@@ -1,4 +1,4 @@
-"""A duplicate has every branch and every reply's record. Its runs are entered as imported, so they are not spend."""
+"""A duplicate has every branch and every reply's record. What was spend is entered as imported."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -41,7 +41,9 @@ def _copy_runs(source: Archive, target: Archive) -> dict[str, str]:
     ids = {run.pk: new_id() for run in runs}
     entries = [run.entry for run in runs]
     for run, entry in zip(runs, entries, strict=True):
-        entry.pk, entry.kind, entry.held = ids[run.pk], Entry.Kind.IMPORTED, Decimal()
+        entry.pk, entry.held = ids[run.pk], Decimal()
+        # A scripted reply must go on saying so.
+        entry.kind = Entry.Kind.IMPORTED if entry.kind == Entry.Kind.SPEND else entry.kind
         run.entry, run.archive, run.stored_by = entry, target, ""
     Entry.objects.bulk_create(entries)
     Run.objects.bulk_create(runs)

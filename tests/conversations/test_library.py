@@ -100,6 +100,11 @@ def test_a_duplicate_has_the_branches_and_figures_but_is_not_spend(owner, screen
     assert Picture.objects.get().archive_set.count() == 2
 
 
+def test_a_duplicate_of_a_scripted_reply_still_says_so(owner, screen):
+    page = screen(provider="demo").send("Hi")
+    assert "Scripted" in Screen(owner, owner.post(f"/c/{page.id}/duplicate")["HX-Redirect"]).text(".turn-head")
+
+
 def test_a_duplicate_outlives_its_original(owner, screen, upstream):
     page = screen("responses", "seedrouter").send("Hi", {"store": "true"})
     copy = Screen(owner, owner.post(f"/c/{page.id}/duplicate")["HX-Redirect"])
