@@ -31,10 +31,10 @@ class Rule(Enum):
 RULES = {
     Rule.PUBLIC: "/healthz /sign-in /sign-out /enter/{invitation}",
     Rule.LINK: "/s/{token} /s/{token}/images/{picture}",
-    Rule.MEMBERS_LINK: "/s/{members_token} /s/{members_token}/images/{picture}",
+    Rule.MEMBERS_LINK: "/s/{members_token} /s/{members_token}/images/{picture} /s/{token}/fork",
     Rule.MEMBERS: """
         / /account /conversations /search /search/results?q=secret /shortcuts /import /images /stored /shares
-        /usage /usage.csv /forecast /rates
+        /usage /usage.csv /forecast /rates /shares/transfer /shares/everything.json
     """,
     Rule.HOLDER: """
         /c/{conversation} /c/{conversation}/manage /c/{conversation}/pin /c/{conversation}/unpin
@@ -44,7 +44,7 @@ RULES = {
         /runs/{run} /runs/{run}/tab/events /runs/{run}/file/request.json /runs/{run}/stop /runs/{run}/feed
         /runs/{run}/continue /images/{picture} /stored/{stored} /stored/{stored}/items /stored/{stored}/delete
         /bench/presets/{preset} /bench/presets/{preset}/delete
-        /shares/{share}/update /shares/{share}/revoke
+        /shares/{share}/update /shares/{share}/revoke /c/{conversation}/export.json
         /shares/of/conversation/{conversation} /shares/of/conversation/{conversation}/preview
     """,
     Rule.COUNTS: "/forecast/run/{run} /forecast/runs/{archive}",
