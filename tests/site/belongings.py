@@ -7,10 +7,12 @@ from playground.accounts import links
 from playground.accounts.models import User
 from playground.conversations.models import Conversation, Preset
 from playground.costs.models import Rate
+from playground.experiments.models import Column
 from playground.providers.models import Endpoint
 from playground.runs.models import StoredResponse
 from playground.sharing.models import Share
-from tests.screen import Screen
+from tests.experiments.lab import Lab
+from tests.screen import Screen, runs_end
 from tests.sharing.steps import PNG, share, upload
 from tests.streams import chat_stream
 
@@ -28,20 +30,24 @@ def belongings(client, upstream):
     Screen(client, provider="seedrouter", format="responses").send(SECRET, {"store": "true"})
     conversation = Conversation.objects.get(pk=screen.id)
     question, reply = conversation.node_set.order_by("pk")
-    return _imported(client) | {
-        "form": screen.controls | {"message": "More"},
-        "conversation": conversation.pk,
-        "archive": conversation.archive_id,
-        "question": question.pk,
-        "reply": reply.pk,
-        "run": reply.run_id,
-        "picture": image.partition(":")[2],
-        "preset": Preset.objects.get().pk,
-        "stored": StoredResponse.objects.get().pk,
-        "token": share(screen).removeprefix("/s/"),
-        "members_token": share(screen, audience="members").removeprefix("/s/"),
-        "share": Share.objects.earliest("pk").pk,
-    }
+    return (
+        _imported(client)
+        | _experiments(client)
+        | {
+            "form": screen.controls | {"message": "More"},
+            "conversation": conversation.pk,
+            "archive": conversation.archive_id,
+            "question": question.pk,
+            "reply": reply.pk,
+            "run": reply.run_id,
+            "picture": image.partition(":")[2],
+            "preset": Preset.objects.get().pk,
+            "stored": StoredResponse.objects.get().pk,
+            "token": share(screen).removeprefix("/s/"),
+            "members_token": share(screen, audience="members").removeprefix("/s/"),
+            "share": Share.objects.earliest("pk").pk,
+        }
+    )
 
 
 def workspace():
@@ -65,3 +71,12 @@ def _imported(client):
     conversation = Conversation.objects.exclude(origin=None).get()
     finding = next(found for found in conversation.origin.findings if found.fix and not found.applied)
     return {"imported": conversation.pk, "finding": finding.id}
+
+
+def _experiments(client):
+    experiment = Lab(client, "zai").run(prompt=SECRET + " {{n}}", rows="n\n1", check="").record
+    screen = Screen(client, **NEW_FORM).post("/bench/compare/draw", columns_edit="open")
+    screen.post("/bench/compare/send", message=SECRET)
+    runs_end()
+    column = Column.objects.earliest("pk")
+    return {"experiment": experiment.pk, "comparison": column.comparison_id, "column": column.pk}

@@ -35,6 +35,7 @@ RULES = {
     Rule.MEMBERS: """
         / /account /conversations /search /search/results?q=secret /shortcuts /import /images /stored /shares
         /usage /usage.csv /forecast /rates /shares/transfer /shares/everything.json
+        /experiments /experiments/comparisons /experiments/new
     """,
     Rule.HOLDER: """
         /c/{conversation} /c/{conversation}/manage /c/{conversation}/pin /c/{conversation}/unpin
@@ -46,11 +47,18 @@ RULES = {
         /bench/presets/{preset} /bench/presets/{preset}/delete
         /shares/{share}/update /shares/{share}/revoke /c/{conversation}/export.json
         /shares/of/conversation/{conversation} /shares/of/conversation/{conversation}/preview
+        /experiments/{experiment} /experiments/{experiment}/edit /experiments/{experiment}/duplicate
+        /experiments/{experiment}/pause /experiments/{experiment}/resume /experiments/{experiment}/delete
+        /experiments/{experiment}/results.csv /experiments/{experiment}/cells/0 /experiments/{experiment}/cells/0/thumb
+        /shares/of/experiment/{experiment} /shares/of/experiment/{experiment}/preview
+        /compare/{comparison} /compare/{comparison}/delete /compare/{comparison}/columns/{column}/ending
+        /compare/{comparison}/columns/{column}/continue /compare/{comparison}/columns/{column}/preset
     """,
     Rule.COUNTS: "/forecast/run/{run} /forecast/runs/{archive}",
     Rule.FORM_HOLDER: """
         /bench/draw /bench/send /bench/add/user /bench/mocks/0 /bench/regenerate/{reply} /bench/edit/{question}
         /bench/switch/{question} /bench/open-in/messages /bench/example/stream /bench/presets
+        /bench/compare/draw /bench/compare/send /bench/compare/experiment
     """,
     Rule.OWNER: """
         /account/members /account/members/{invited}/link /account/members/{invited}/remove
