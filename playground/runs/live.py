@@ -10,14 +10,16 @@ import httpx
 from playground.costs.models import Entry
 from playground.wire.call import Call, Patience
 from playground.wire.endings import Ending
-from playground.wire.reply import Reply
+from playground.wire.reply import Draft, Reply
 from playground.wire.request import Request
 
 from .feed import Feed
 from .raw import Block
-from .recorder import News
+from .recorder import INTERNAL, News
 
 logger = logging.getLogger(__name__)
+MAX_STRETCH_BYTES = 256 * 1024
+UNSAVED = "The database cannot be written to, so this reply is not saved yet. The server keeps trying."
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,10 @@ class LiveRun:
         self.call = Call(job.request, job.key, self._arrived, job.patience)
         self.feed = Feed(job.entry, self.call.reading.draft)
         self.on_end = on_end
-        self.unsaved: list[Block] = []
-        self.blocks_saved = 0
+        # The blocks from position `first` on: the last checkpoint's, and those that are not saved yet.
+        self.blocks: list[Block] = []
+        self.first = self.blocks_saved = 0
+        self.offered: News | None = None
         self.head_saved = False
         self.reply: Reply | None = None
         self.saved = asyncio.Event()
@@ -52,21 +56,41 @@ class LiveRun:
             self.task.cancel()
 
     def news(self) -> News:
-        head = None if self.head_saved else self.call.reading.head
-        return News(self.feed.entry, self.blocks_saved, self.unsaved.copy(), head, self.reply)
+        """The same until it is recorded: a commit that was not confirmed may have happened, and been read."""
+        if self.offered is None:
+            head = None if self.head_saved else self.call.reading.head
+            unsaved = self.blocks[self.blocks_saved - self.first :]
+            self.offered = News(self.feed.entry, self.blocks_saved, unsaved, head, self.reply)
+        return self.offered
+
+    def recent(self, position: int) -> tuple[int, list[Block]]:
+        """Some blocks from `position`, or from the first that is still in memory, and where they start."""
+        start, room, some = max(position, self.first), MAX_STRETCH_BYTES, []
+        for block in self.blocks[start - self.first :]:
+            some.append(block)
+            if (room := room - len(block[2])) < 0:
+                break
+        return start, some
+
+    def not_recorded(self) -> None:
+        if not self.feed.trouble:
+            self.feed.trouble = UNSAVED
+            self.feed.changed(urgent=True)
 
     def recorded(self, news: News) -> None:
-        del self.unsaved[: len(news.blocks)]
-        self.blocks_saved += len(news.blocks)
+        del self.blocks[: news.start - self.first]
+        self.first, self.blocks_saved, self.offered = news.start, news.start + len(news.blocks), None
         self.head_saved |= news.head is not None
         if news.reply or self.feed.trouble:
             self.feed.saved, self.feed.trouble = news.reply is not None, ""
             self.feed.changed(urgent=True)
         if news.reply:
             self.saved.set()
+        elif self.reply:
+            self.on_end()
 
     def _arrived(self, block: bytes, at: int) -> None:
-        self.unsaved.append((at, self.call.reading.events, block))
+        self.blocks.append((at, self.call.reading.events, block))
         self.feed.changed()
 
     def _ended(self, task: "asyncio.Task[Ending | None]") -> None:
@@ -74,10 +98,14 @@ class LiveRun:
             cut = self.stopped_by
         elif error := task.exception():
             logger.error("A run failed", exc_info=error)
-            cut = Ending("interrupted", "internal")
+            cut = INTERNAL
         else:
             cut = task.result()
-        self.reply = self.call.finish(cut)
+        try:
+            self.reply = self.call.finish(cut)
+        except Exception:
+            logger.exception("A run's reply could not be put together")
+            self.reply = Draft().finish(INTERNAL)
         self.feed.complete = True
         self.feed.changed(urgent=True)
         self.on_end()

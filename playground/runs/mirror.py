@@ -1,34 +1,48 @@
-"""The feed of any run. One that this process does not own is read again from its checkpoints."""
+"""The feed of any run. One that this process does not own is read again: as its owner relays it, or from checkpoints.
+
+Blocks are numbered, so it does not matter which way one comes, or how often.
+"""
 
 import asyncio
 import logging
 import time
+from contextlib import suppress
 
 from django.db import Error
 
-from playground.wire.reading import Reading
+from playground.accounts.models import User
+from playground.wire.reading import Head, Reading
 
 from . import raw
 from .feed import Feed
 from .models import Run
+from .peers import Stretch, Watch
+from .records import runs_of
 from .worker import worker
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.3
+WATCH_SECONDS = 1
+# While the owner is heard from, the database is not asked.
+RELAYED_SECONDS = 2
 UNWATCHED_SECONDS = 10
+# Catching up on a long reply lets other work in this often.
+SLICE_SECONDS = 0.01
+UNREADABLE = "The database cannot be read, so this reply may be behind. The server keeps trying."
+
+mirrors: dict[str, "Mirror"] = {}
 
 
 async def feed_for(user_id: int, run_id: str) -> Feed | None:
     """None unless the run exists and is this user's."""
-    if run_id not in worker.feeds:
-        run = await worker.query(Run.objects.filter(pk=run_id, archive__owner=user_id).select_related("entry").first)
+    if run_id not in worker.feeds and run_id not in mirrors:
+        run = await worker.query(runs_of(User(pk=user_id)).defer("reply").filter(pk=run_id).first)
         if run is None:
             return None
-        if run_id not in worker.feeds:
-            mirror = Mirror(run)
-            worker.feeds[run_id] = mirror.feed
-            worker.spawn(mirror.follow())
-    feed = worker.feeds[run_id]
+        if run_id not in worker.feeds and run_id not in mirrors:
+            mirrors[run_id] = Mirror(run)
+            worker.spawn(mirrors[run_id].follow()).add_done_callback(lambda _: mirrors.pop(run_id))
+    feed = worker.feeds.get(run_id) or mirrors[run_id].feed
     return feed if feed.entry.user_id == user_id else None
 
 
@@ -37,26 +51,76 @@ class Mirror:
         self.id = run.pk
         self.reading = Reading(run.envelope.format)
         self.feed = Feed(run.entry, self.reading.draft)
-        self.blocks = 0
+        # How many blocks it has, and how many it has seen in checkpoints.
+        self.blocks = self.checkpointed = 0
+        self.inbox: list[Stretch] = []
+        self.wake = asyncio.Event()
+        self.relayed_until = self.next_watch = 0.0
 
     async def follow(self) -> None:
         while self.feed.listeners or time.monotonic() < self.feed.seen_at + UNWATCHED_SECONDS:
-            try:
-                if not self.feed.saved:
-                    self.feed.complete = self.feed.saved = await worker.query(self._catch_up)
-                    self.feed.changed(urgent=True)
-            except Error:
-                logger.exception("Could not read a run; trying again")
-            await asyncio.sleep(POLL_SECONDS)
-        worker.feeds.pop(self.id, None)
+            self.wake.clear()
+            if not self.feed.saved:
+                await self._advance()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await self.wake.wait()
 
-    def _catch_up(self) -> bool:
-        """Returns whether the run has ended. Its state is read first, so that no last checkpoint is missed."""
-        run = Run.objects.only("head", "lease").filter(pk=self.id).first()
-        for at, _, block in raw.blocks_of(self.id, self.blocks):
+    async def _advance(self) -> None:
+        while self.inbox:
+            stretch = self.inbox.pop(0)
+            whole = await self._take(stretch.start, stretch.blocks)
+            self.relayed_until = time.monotonic() + RELAYED_SECONDS if whole and not stretch.saved else 0
+            self.feed.trouble = stretch.trouble
+            if not whole:
+                self.next_watch = 0
+        if time.monotonic() > self.relayed_until:
+            await self._catch_up()
+        if not self.feed.saved and time.monotonic() > self.next_watch:
+            self.next_watch = time.monotonic() + WATCH_SECONDS
+            worker.peers.tell(Watch(self.id, self.blocks, worker.peers.address))
+        self.feed.changed(urgent=True)
+
+    async def _catch_up(self) -> None:
+        try:
+            ended, head, blocks = await worker.query(_recorded, self.id, self.checkpointed)
+        except Error as error:
+            if self.feed.trouble != UNREADABLE:
+                logger.warning("Could not read a run; trying again: %s", error)
+            self.feed.trouble = UNREADABLE
+            return
+        await self._take(self.checkpointed, blocks)
+        self.checkpointed += len(blocks)
+        self.feed.trouble = ""
+        if ended:
+            self.reading.head = head
+            self.reading.finish(0)
+            self.feed.complete = self.feed.saved = True
+
+    async def _take(self, start: int, blocks: list[raw.Block]) -> bool:
+        """Reads those that are new. Returns False, and reads none, if some before them are missing."""
+        if start > self.blocks:
+            return False
+        pause_at = time.monotonic() + SLICE_SECONDS
+        for at, _, block in blocks[self.blocks - start :]:
             self.reading.feed(block, at)
             self.blocks += 1
-        if run and run.lease is None:
-            self.reading.head = run.head
-            self.reading.finish(0)
-        return run is None or run.lease is None
+            if time.monotonic() > pause_at:
+                await asyncio.sleep(0)
+                pause_at = time.monotonic() + SLICE_SECONDS
+        return True
+
+
+def _recorded(run_id: str, start: int) -> tuple[bool, Head | None, list[raw.Block]]:
+    """Whether the run has ended is read first, so that no last checkpoint is missed."""
+    lease, head = Run.objects.filter(pk=run_id).values_list("lease", "head").first() or (None, None)
+    return lease is None, head, list(raw.blocks_of(run_id, start))
+
+
+def _relayed(stretch: Stretch) -> None:
+    if (mirror := mirrors.get(stretch.run)) and not mirror.feed.saved:
+        mirror.inbox.append(stretch)
+        mirror.wake.set()
+
+
+worker.peers.handlers[Stretch] = _relayed

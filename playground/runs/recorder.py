@@ -1,11 +1,19 @@
-"""Writes to the record of runs. Each tick is one transaction for every live run."""
+"""Writes to the record of runs. Each tick is one transaction for every live run, and no run's fault holds up another.
 
+An `OperationalError` is the database's own trouble, so the write is tried again. Any other error would only recur.
+"""
+
+import logging
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.dispatch import Signal
 from django.utils import timezone
+from msgspec.structs import replace
 
 from playground.catalog.data import PROVIDERS
 from playground.costs import ledger
@@ -13,15 +21,20 @@ from playground.costs.models import Entry
 from playground.storage.fields import plain_text
 from playground.wire.endings import Ending
 from playground.wire.reading import Head, Reading
-from playground.wire.reply import Reply
+from playground.wire.reply import Draft, Reply
 
 from . import raw
 from .models import Checkpoint, Run, StoredResponse
 
+logger = logging.getLogger(__name__)
+
 LEASE = timedelta(seconds=15)
 MAX_ID_LENGTH = 512
+INTERNAL = Ending("interrupted", "internal")
+OUTAGE = (OperationalError, InterfaceError)
 
-# Sent with `run` and `reply`, inside the transaction that records the ending.
+# Sent with `run` and `reply`, inside the transaction that records the ending. It is sent again if a run that was taken
+# for dead turns out to have a real ending. If a receiver fails, the receivers' writes are undone and the ending stands.
 run_ended = Signal()
 
 
@@ -36,38 +49,87 @@ class News:
     reply: Reply | None
 
 
-def record(news: list[News]) -> set[str]:
-    """Returns the runs that must stop: someone asked in another process, or deleted them."""
+def record(news: list[News]) -> dict[str, bool]:
+    """For each run that was recorded, whether it must stop: someone asked in another process, or deleted it."""
+    try:
+        return _record_together(news)
+    except Exception:
+        if len(news) == 1:
+            raise
+    # If even this fails, the database is at fault and not one of the runs.
+    _renew([item.entry.pk for item in news])
+    recorded: dict[str, bool] = {}
+    for item in news:
+        try:
+            recorded |= _record_together([item])
+        except Exception as error:
+            logger.warning("Could not save run %s; trying again: %r", item.entry.pk, error)
+    return recorded
+
+
+def lapsed() -> set[str]:
+    return set(Run.objects.filter(lease__lt=timezone.now()).values_list("pk", flat=True))
+
+
+def end_lapsed(ids: Collection[str]) -> None:
+    """A run whose process died reads interrupted, with what it had saved. Its real ending would override that."""
+    still_lapsed = Run.objects.filter(pk__in=ids, lease__lt=timezone.now())
+    for run in still_lapsed.select_related("entry"):
+        reply = _saved_reply(run)
+        with transaction.atomic():
+            if still_lapsed.filter(pk=run.pk).update(lease=None):
+                _end_somehow(run.entry, reply)
+
+
+def _record_together(news: list[News]) -> dict[str, bool]:
     checkpoints = [c for item in news for c in raw.checkpoints(item.entry.pk, item.start, item.blocks)]
-    ids = {item.entry.pk for item in news}
+    ids = [item.entry.pk for item in news]
     with transaction.atomic():
-        runs = Run.objects.filter(pk__in=ids)
-        stop_requested = dict(runs.select_for_update().values_list("pk", "stop_requested"))
+        runs = Run.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
+        stop_requested = dict(runs.values_list("pk", "stop_requested"))
         kept = [checkpoint for checkpoint in checkpoints if checkpoint.run_id in stop_requested]
         # A tick whose commit was not confirmed is written again.
-        Checkpoint.objects.bulk_create(
-            kept, update_conflicts=True, unique_fields=["run", "start"], update_fields=["events", "data"]
-        )
-        runs.exclude(lease=None).update(lease=timezone.now() + LEASE)
+        Checkpoint.objects.bulk_create(kept, ignore_conflicts=True)
+        _renew(ids)
         for item in news:
             if item.head:
                 Run.objects.filter(pk=item.entry.pk).update(head=item.head)
             if item.reply:
-                _end(item.entry, item.reply)
-    return {id for id in ids if stop_requested.get(id, True)}
+                _end_somehow(item.entry, item.reply)
+    return {id: stop_requested.get(id, True) for id in ids}
 
 
-def end_lapsed(own: list[str]) -> None:
-    """A run whose process died reads interrupted, with what it had saved. Its real ending would override that."""
-    lapsed = Run.objects.filter(lease__lt=timezone.now()).exclude(pk__in=own)
-    for run in lapsed.select_related("entry"):
-        reading, at = Reading(run.envelope.format), 0
-        reading.head = run.head
+def _renew(ids: list[str]) -> None:
+    Run.objects.filter(pk__in=ids).exclude(lease=None).update(lease=timezone.now() + LEASE)
+
+
+def _saved_reply(run: Run) -> Reply:
+    reading, at = Reading(run.envelope.format), 0
+    reading.head = run.head
+    with _logged(f"The saved part of run {run.pk} cannot be read"):
         for at, _, block in raw.blocks_of(run.pk):
             reading.feed(block, at)
-        with transaction.atomic():
-            if lapsed.filter(pk=run.pk).update(lease=None):
-                _end(run.entry, reading.finish(at, Ending("interrupted", "server_stopped")))
+        return reading.finish(at, Ending("interrupted", "server_stopped"))
+    return Draft().finish(INTERNAL)
+
+
+def _end_somehow(entry: Entry, reply: Reply) -> None:
+    """With as much of the reply as can be stored. Its raw bytes are in the checkpoints whatever happens."""
+    for kept in reply, replace(reply, id="", usage=None, ending=INTERNAL), Draft().finish(INTERNAL):
+        with _logged(f"The ending of run {entry.pk} cannot be saved as it is"), transaction.atomic():
+            return _end(copy(entry), kept)
+    return None
+
+
+@contextmanager
+def _logged(failure: str) -> Iterator[None]:
+    """Goes on after an error that trying again would not cure."""
+    try:
+        yield
+    except OUTAGE:
+        raise
+    except Exception:
+        logger.exception(failure)
 
 
 def _end(entry: Entry, reply: Reply) -> None:
@@ -77,7 +139,8 @@ def _end(entry: Entry, reply: Reply) -> None:
     if run := Run.objects.only("archive", "stored_by").filter(pk=entry.pk).first():
         if run.stored_by and 0 < len(reply.id) <= MAX_ID_LENGTH and reply.ending.status in ("completed", "incomplete"):
             _remember(run, entry, reply.id)
-        run_ended.send(Run, run=run, reply=reply)
+        with _logged("A receiver of run_ended failed"), transaction.atomic():
+            run_ended.send(Run, run=run, reply=reply)
 
 
 def _remember(run: Run, entry: Entry, response_id: str) -> None:

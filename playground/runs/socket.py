@@ -1,6 +1,7 @@
 """The websocket only relays. A page says which runs it watches and what it has, and gets the rest in frames."""
 
 import asyncio
+import logging
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.sessions.models import Session
+from django.db import Error
 from django.http.request import split_domain_port, validate_host
 from django.utils import timezone
 
@@ -18,12 +20,15 @@ from .feed import Feed
 from .mirror import feed_for
 from .worker import worker
 
+logger = logging.getLogger(__name__)
+
 FRAME_SECONDS = 0.05
-HEARTBEAT_SECONDS = 15
-MAX_WATCHED = 64
+HEARTBEAT_SECONDS = 10
+MAX_WATCHED = 500
 # Daphne buffers whatever it is given, so a viewer must confirm this many bytes before it is sent more.
 WINDOW_BYTES = 512 * 1024
 SIGNED_OUT = 4401
+TRY_LATER = 4503
 
 Short = Annotated[str, msgspec.Meta(max_length=64, pattern=r"^[\w:]*$")]
 
@@ -31,6 +36,8 @@ Short = Annotated[str, msgspec.Meta(max_length=64, pattern=r"^[\w:]*$")]
 class Order(msgspec.Struct):
     watch: Short = ""
     cursor: Short = ""
+    # Sent back before the first frame for this order, so that the page can tell those of an earlier one from it.
+    ticket: int = 0
     confirm: bool = False
 
 
@@ -38,6 +45,12 @@ class Viewer(AsyncWebsocketConsumer):
     connected: set["Viewer"] = set()
     # Frames go straight to the socket: the in-memory layer drops messages when it is full.
     channel_layer_alias = "none"
+
+    async def __call__(self, *arguments: Any) -> None:
+        try:
+            await super().__call__(*arguments)
+        finally:
+            self.leave()
 
     async def dispatch(self, message: Any) -> None:
         # Channels would first wait for the shared database thread, which nothing here uses.
@@ -50,6 +63,7 @@ class Viewer(AsyncWebsocketConsumer):
         self.user_id: int = scope["user"].pk
         self.session_key: str = scope["session"].session_key
         self.cursors: dict[Feed, str] = {}
+        self.troubled: set[Feed] = set()
         self.wake = asyncio.Event()
         self.timer: asyncio.TimerHandle | None = None
         self.next_frame = 0.0
@@ -58,7 +72,7 @@ class Viewer(AsyncWebsocketConsumer):
         self.connected.add(self)
         return await self.accept()
 
-    async def disconnect(self, code: int) -> None:
+    def leave(self) -> None:
         if self in self.connected:
             self.connected.remove(self)
             self.pump.cancel()
@@ -72,12 +86,21 @@ class Viewer(AsyncWebsocketConsumer):
             return await self.close(4400)
         if order.confirm:
             self.unconfirmed = 0
-        elif len(self.cursors) < MAX_WATCHED and (feed := await feed_for(self.user_id, order.watch)):
-            self.cursors[feed] = order.cursor
-            feed.listeners.add(self._notify)
-        else:
-            await self._send({"run": order.watch, "missing": True})
+        elif self in self.connected:
+            await self._watch(order)
         return self._notify(urgent=True)
+
+    async def _watch(self, order: Order) -> None:
+        try:
+            feed = await feed_for(self.user_id, order.watch)
+        except Error:
+            return await self.close(TRY_LATER)
+        if order.ticket:
+            await self._send({"run": order.watch, "ticket": order.ticket})
+        if feed is None or len(self.cursors.keys() - {feed}) >= MAX_WATCHED:
+            return await self._send({"run": order.watch, "missing": True})
+        self.cursors[feed] = order.cursor
+        return feed.listeners.add(self._notify)
 
     def _notify(self, urgent: bool) -> None:
         if urgent:
@@ -86,20 +109,30 @@ class Viewer(AsyncWebsocketConsumer):
             self.timer = worker.loop.call_at(self.next_frame, self.wake.set)
 
     async def _pump(self) -> None:
-        while await self.wake.wait():
-            self.wake.clear()
-            if self.timer:
-                self.timer.cancel()
-                self.timer = None
-            for feed in list(self.cursors):
-                if self.unconfirmed < WINDOW_BYTES:
-                    await self._relay(feed)
+        try:
+            while await self.wake.wait():
+                self.wake.clear()
+                if self.timer:
+                    self.timer.cancel()
+                    self.timer = None
+                for feed in list(self.cursors):
+                    if self.unconfirmed < WINDOW_BYTES:
+                        await self._relay(feed)
+        except Exception:
+            # Heartbeats would keep the page waiting on a socket that brings nothing else.
+            await self.close(TRY_LATER)
+            raise
 
     async def _relay(self, feed: Feed) -> None:
-        frame = feed.frame(self.cursors[feed])
-        if frame["changes"] or frame.keys() & {"reset", "done", "trouble"}:
+        try:
+            frame = feed.frame(self.cursors[feed])
+        except Exception:
+            logger.exception("A reply could not be drawn")
+            frame = {"run": feed.entry.pk, "cursor": "", "changes": [], "missing": True}
+        if frame["changes"] or frame.keys() & {"reset", "done", "trouble", "missing"} or feed in self.troubled:
             self.cursors[feed] = frame["cursor"]
-            if feed.saved:
+            (self.troubled.add if feed.trouble else self.troubled.discard)(feed)
+            if frame.keys() & {"done", "missing"}:
                 del self.cursors[feed]
                 feed.listeners.discard(self._notify)
             self.next_frame = worker.loop.time() + max(FRAME_SECONDS, worker.rest)
@@ -136,7 +169,7 @@ async def close_signed_out() -> None:
         sessions, users = await worker.query(_still_valid, viewers)
         for viewer in viewers:
             if viewer.session_key not in sessions or viewer.user_id not in users:
-                await viewer.disconnect(SIGNED_OUT)
+                viewer.leave()
                 await viewer.close(SIGNED_OUT)
 
 

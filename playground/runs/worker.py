@@ -22,7 +22,9 @@ from playground.wire.endings import Ending
 
 from . import recorder
 from .feed import Feed
+from .forwarding import Forwarder
 from .live import Job, LiveRun
+from .peers import Peers, Stop, Watch
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -33,7 +35,9 @@ LINGER_SECONDS = 10
 # With this many runs, each reads its connection ten times a second and not once an event.
 BUSY_RUNS = 10
 BUSY_REST = 0.1
-UNSAVED = "The database cannot be written to, so this reply is not saved yet. The server keeps trying."
+LAPSE_SECONDS = 1.5
+# Longer than one wait for a locked database.
+SHUT_DOWN_SECONDS = 15
 
 
 class Worker:
@@ -44,15 +48,23 @@ class Worker:
         self.live: dict[str, LiveRun] = {}
         self.feeds: dict[str, Feed] = {}
         self.tasks: set[asyncio.Task[Any]] = set()
-        self.chores: list[tuple[float, Callable[[], Awaitable[None]]]] = [(3, self._end_lapsed)]
+        self.chores: list[tuple[float, Callable[[], Awaitable[None]]]] = [(LAPSE_SECONDS, self._end_lapsed)]
         self.wake = asyncio.Event()
         self.writer = ThreadPoolExecutor(1, "recorder")
+        # Not the loop's own threads: a database that hangs must not hold up name lookups and static files.
+        self.readers = ThreadPoolExecutor(6, "query")
+        self.suspects: set[str] = set()
+        self.peers = Peers()
+        self.forwarder = Forwarder(self.peers)
+        self.peers.handlers |= {Stop: self._stop_here, Watch: self._watched}
 
     def start(self) -> None:
         """Call it on the event loop, any number of times."""
         if not self.started:
             self.started, self.loop = True, asyncio.get_running_loop()
             self.spawn(self._record_forever())
+            self.spawn(self.peers.stay_connected())
+            self.spawn(self.forwarder.forward_forever())
             self.loop.call_later(0.2, self.loop.run_in_executor, None, self._warm_up)
             for seconds, chore in self.chores:
                 self.spawn(self._repeat(seconds, chore))
@@ -70,32 +82,45 @@ class Worker:
 
     def call(self, work: Coroutine[Any, Any, T]) -> T:
         """For views: runs `work` on the event loop and waits for it."""
+        # Views that each held a pooled connection while `work` waited for one would wait for each other.
+        if connection.vendor == "postgresql" and not connection.in_atomic_block:
+            connection.close()
         return contextvars.Context().run(asyncio.run_coroutine_threadsafe, work, self.loop).result()
 
     async def query(self, work: Callable[..., T], *arguments: Any) -> T:
         """For the event loop: runs database code in a thread."""
-        return await self.loop.run_in_executor(None, _with_database, work, *arguments)
+        return await self.loop.run_in_executor(self.readers, _with_database, work, *arguments)
 
     def launch(self, job: Job) -> None:
         """From any thread."""
         self.loop.call_soon_threadsafe(self._launch, job, context=contextvars.Context())
 
     def stop(self, run_id: str) -> None:
-        """From any thread. A run that another process owns is stopped through its record."""
-        if live := self.live.get(run_id):
-            self.loop.call_soon_threadsafe(live.stop, Ending("stopped", "stopped"))
+        """From any thread. Another process may not hear this, so its run must be stopped through the record too."""
+        if run_id in self.live:
+            self.loop.call_soon_threadsafe(self._stop_here, Stop(run_id))
+        elif self.peers.address:
+            self.loop.call_soon_threadsafe(self.peers.tell, Stop(run_id))
 
     async def ended(self, run_id: str) -> None:
         """Waits until a run that was launched here has ended and is saved."""
         if live := self.live.get(run_id):
             await live.saved.wait()
 
-    async def shut_down(self) -> None:
+    def close(self) -> None:
+        """Ends every run, and starts no more."""
         self.closing = True
         for live in self.live.values():
             live.stop(Ending("interrupted", "server_stopped"))
-        with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(*map(self.ended, list(self.live))), 15)
+
+    async def shut_down(self) -> None:
+        self.close()
+        try:
+            async with asyncio.timeout(SHUT_DOWN_SECONDS):
+                while self.live:
+                    await self.ended(next(iter(self.live)))
+        except TimeoutError:
+            logger.error("Stopping with the end of %d replies unsaved: the database cannot be written.", len(self.live))
         for task in self.tasks:
             task.cancel()
 
@@ -132,43 +157,62 @@ class Worker:
         if self.closing:
             live.stop(Ending("interrupted", "server_stopped"))
 
+    def _stop_here(self, note: Stop) -> None:
+        if live := self.live.get(note.run):
+            live.stop(Ending("stopped", "stopped"))
+
+    def _watched(self, note: Watch) -> None:
+        if live := self.live.get(note.run):
+            self.forwarder.watch(live, note)
+
     async def _record_forever(self) -> None:
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.wake.wait(), TICK_SECONDS)
+                async with asyncio.timeout(TICK_SECONDS):
+                    await self.wake.wait()
             self.wake.clear()
             if self.live:
-                await self._record(list(self.live.values()))
+                await self._record(dict(self.live))
 
-    async def _record(self, runs: list[LiveRun]) -> None:
-        news = [live.news() for live in runs]
+    async def _record(self, runs: dict[str, LiveRun]) -> None:
+        news = [live.news() for live in runs.values()]
         try:
             must_stop = await self.loop.run_in_executor(self.writer, _with_database, recorder.record, news)
-        except Exception:
-            logger.exception("Could not save runs; trying again")
-            for live in runs:
-                live.feed.trouble = UNSAVED
-                live.feed.changed(urgent=True)
-            return
-        for live, item in zip(runs, news, strict=True):
-            live.recorded(item)
+        except Exception as error:
+            must_stop = {}
+            if not all(live.feed.trouble for live in runs.values()):
+                _log_failure("Could not save runs", error)
+        for (id, live), item in zip(runs.items(), news, strict=True):
             live.call.rest = self.rest
+            if id not in must_stop:
+                live.not_recorded()
+                continue
+            live.recorded(item)
             if item.reply:
-                del self.live[item.entry.pk]
-                self.loop.call_later(LINGER_SECONDS, self.feeds.pop, item.entry.pk, None)
-            elif item.entry.pk in must_stop:
-                self.stop(item.entry.pk)
+                del self.live[id]
+                self.loop.call_later(LINGER_SECONDS, self.feeds.pop, id, None)
+            elif must_stop[id]:
+                self._stop_here(Stop(id))
 
     async def _end_lapsed(self) -> None:
-        await self.query(recorder.end_lapsed, list(self.live))
+        """Only at a second look: after a database outage every lease has lapsed, and is about to be renewed."""
+        suspects, self.suspects = self.suspects, set()
+        lapsed = await self.query(recorder.lapsed) - self.live.keys()
+        if dead := lapsed & suspects:
+            await self.query(recorder.end_lapsed, dead)
+        self.suspects = lapsed
 
     async def _repeat(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
         while True:
             await asyncio.sleep(seconds)
             try:
                 await chore()
-            except Exception:
-                logger.exception("Housekeeping failed; trying again")
+            except Exception as error:
+                _log_failure("Housekeeping failed", error)
+
+
+def _log_failure(what: str, error: Exception) -> None:
+    logger.error("%s; trying again: %s", what, error, exc_info=None if isinstance(error, recorder.OUTAGE) else error)
 
 
 def _with_database(work: Callable[..., T], *arguments: Any) -> T:

@@ -5,14 +5,17 @@ const SIGNED_OUT = 4401;
 const NO_SOCKET =
   "The websocket cannot connect: a proxy in front of this server may not pass on upgrade requests. " +
   "Replies still arrive, by polling.";
+const UNREACHABLE = "The server cannot be reached. This page will catch up when it is back.";
 
 const watched = new Map();
 let socket, silence;
 let failures = 0;
+let tickets = 0;
 let polling = false;
+let everOpened = false;
 
 export function watch(run, onFrame) {
-  watched.set(run, { cursor: "", onFrame });
+  watched.set(run, { cursor: "", trouble: "", onFrame });
   if (isOpen()) subscribe(run);
   else poll();
 }
@@ -20,15 +23,29 @@ export function watch(run, onFrame) {
 export const unwatch = (run) => watched.delete(run);
 
 const isOpen = () => socket?.readyState === WebSocket.OPEN;
-const subscribe = (run) => socket.send(JSON.stringify({ watch: run, cursor: watched.get(run).cursor }));
+
+function subscribe(run) {
+  const watcher = watched.get(run);
+  watcher.ticket = ++tickets;
+  socket.send(JSON.stringify({ watch: run, cursor: watcher.cursor, ticket: watcher.ticket }));
+}
+
+// Frames that come before the server returns the ticket belong to an earlier subscription.
+function receive(frame) {
+  const watcher = watched.get(frame.run);
+  if (!watcher?.ticket) deliver(frame);
+  else if (frame.ticket === watcher.ticket) watcher.ticket = 0;
+}
 
 function deliver(frame) {
   const watcher = watched.get(frame.run);
-  // A frame that does not start where this page is belongs to an earlier subscription.
   if (!watcher || !(frame.missing || frame.from === watcher.cursor)) return;
   watcher.cursor = frame.cursor;
+  watcher.trouble = frame.trouble;
   if (frame.done || frame.missing) watched.delete(frame.run);
-  report(frame.trouble ?? (failures > 1 ? NO_SOCKET : ""));
+  const trouble = [...watched.values()].find((other) => other.trouble)?.trouble;
+  // A socket that has worked and is now down says nothing about the proxy.
+  report(trouble ?? (failures > 1 && !everOpened ? NO_SOCKET : ""));
   watcher.onFrame(frame);
 }
 
@@ -39,7 +56,7 @@ function connect() {
     silence = setTimeout(lost, SILENCE);
   };
   const lost = (event) => {
-    mine.onclose = mine.onmessage = null;
+    mine.onopen = mine.onclose = mine.onmessage = null;
     mine.close();
     clearTimeout(silence);
     if (event?.code === SIGNED_OUT) return location.reload();
@@ -49,6 +66,7 @@ function connect() {
   mine.onclose = lost;
   mine.onopen = () => {
     failures = 0;
+    everOpened = true;
     report("");
     for (const run of watched.keys()) subscribe(run);
   };
@@ -56,7 +74,7 @@ function connect() {
     heard();
     const frame = JSON.parse(data);
     if (frame.confirm) mine.send(data);
-    else deliver(frame);
+    else receive(frame);
   };
   heard();
 }
@@ -76,10 +94,11 @@ async function poll() {
 async function fetchFrame(run, cursor) {
   try {
     const response = await fetch(`/runs/${run}/feed?cursor=${cursor}`, { signal: AbortSignal.timeout(SILENCE) });
+    if (response.redirected) return location.reload();
     const frame = response.status === 404 ? { run, missing: true } : await response.json();
     if (!isOpen()) deliver(frame);
   } catch {
-    report("The server cannot be reached. This page will catch up when it is back.");
+    if (!isOpen()) report(UNREACHABLE);
   }
 }
 
