@@ -1,12 +1,14 @@
 """The ASGI application: static files, Django, and the websocket."""
 
 import os
+from contextlib import nullcontext
 from typing import Any
 
-from django.core.asgi import get_asgi_application
+import django
+from django.core.handlers.asgi import ASGIHandler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "playground.site.settings")
-django_application = get_asgi_application()
+django.setup(set_prefix=False)
 
 # These need the apps to be loaded.
 from channels.auth import AuthMiddlewareStack  # noqa: E402
@@ -17,8 +19,15 @@ from servestatic import ServeStaticASGI  # noqa: E402
 from playground.runs.socket import Viewer  # noqa: E402
 from playground.runs.worker import worker  # noqa: E402
 
+
+class Handler(ASGIHandler):
+    def create_request(self, scope: Any, body_file: Any) -> Any:
+        """Our own server hands over the body as the file that it received it in: see bodies.py."""
+        return super().create_request(scope, scope.get("body_file", body_file))
+
+
 http: Any = ServeStaticASGI(
-    django_application,
+    Handler(),
     autorefresh=settings.DEBUG,
     max_age=0 if settings.DEBUG else 365 * 24 * 3600,
     allow_all_origins=False,
@@ -32,4 +41,5 @@ websocket: Any = AuthMiddlewareStack(Viewer.as_asgi())
 async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
     # Daphne has no lifespan events.
     worker.start()
-    await (websocket if scope["type"] == "websocket" else http)(scope, receive, send)
+    with scope.get("body_file", nullcontext()):
+        await (websocket if scope["type"] == "websocket" else http)(scope, receive, send)

@@ -1,35 +1,103 @@
-"""Daphne, started in this process."""
+"""Daphne, started in this process. Asked to stop, it takes no new work, saves every run, and goes."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from daphne import http_protocol
 from daphne.server import Server
+from daphne.ws_protocol import WebSocketProtocol
+from django.db import connection
 from twisted.internet import defer
 
 from playground.runs.worker import worker
 
 from .asgi import application
+from .bodies import BoundedRequest
+from .startup import database_needed
+
+LAST_REQUESTS_SECONDS = 3
+GOING_AWAY = 1001
+# Each live run and each page has a socket, and many systems allow only 256 or 1,024 unless asked.
+OPEN_FILES = 8192
+
+
+class Socket(WebSocketProtocol):  # type: ignore[misc]
+    maxMessagePayloadSize: int
+
+    def sendMessage(self, *arguments: Any, **options: Any) -> None:
+        """Daphne's 1 MiB limit is for what comes in. A page that joins a long reply late is sent more at once."""
+        limit, self.maxMessagePayloadSize = self.maxMessagePayloadSize, 0
+        try:
+            super().sendMessage(*arguments, **options)
+        finally:
+            self.maxMessagePayloadSize = limit
 
 
 class Playground(Server):  # type: ignore[misc]
     def listen_error(self, failure: Any) -> None:
         print(f"{failure.getErrorMessage()} Choose another address with --host or --port.", file=sys.stderr)
 
+    def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
+        if scope["type"] == "http":
+            scope["body_file"] = protocol.body_file
+        return super().create_application(protocol, scope)
+
     def kill_all_applications(self) -> Any:
-        """Daphne's last step before it stops: by then every run is saved."""
-        saved = defer.Deferred.fromFuture(asyncio.ensure_future(worker.shut_down()))
-        return saved.addBoth(lambda _: Server.kill_all_applications(self))
+        """Daphne's last step before it stops."""
+        return defer.Deferred.fromFuture(asyncio.ensure_future(self._wind_down()))
+
+    async def _wind_down(self) -> None:
+        worker.close()
+        # One of them may be recording a run, which then has to be ended too.
+        if requests := self._applications(BoundedRequest):
+            await asyncio.wait(requests, timeout=LAST_REQUESTS_SECONDS)
+        await worker.shut_down()
+        for protocol in self.connections:
+            if isinstance(protocol, WebSocketProtocol) and protocol.state == protocol.STATE_OPEN:
+                protocol.sendCloseFrame(code=GOING_AWAY)
+        for instance in (rest := self._applications(object)):
+            instance.cancel()
+        if rest or worker.tasks:
+            await asyncio.wait([*rest, *worker.tasks], timeout=2)
+
+    def _applications(self, kind: type) -> list["asyncio.Future[None]"]:
+        of_kind = [details for protocol, details in self.connections.items() if isinstance(protocol, kind)]
+        return [details["application_instance"] for details in of_kind if "application_instance" in details]
 
 
 def serve(host: str, port: int, on_listening: Callable[[int], None]) -> None:
     def ready() -> None:
         if not server.listening_addresses:
             sys.exit(1)
-        on_listening(server.listening_addresses[0][1])
+        server.ws_factory.protocol = Socket
+        with database_needed():
+            on_listening(server.listening_addresses[0][1])
+        # SQLite's stays open: that keeps its working files, without which a full disk could not even be read.
+        if connection.vendor == "postgresql":
+            connection.close()
         asyncio.get_event_loop().call_soon(worker.start)
 
+    _allow_open_files()
+    # These repeat an outage every second, which is already reported once.
+    for name in "channels_redis", "psycopg.pool":
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    # Daphne has no option for this.
+    http_protocol.WebRequest = BoundedRequest
     interface = host.replace(":", r"\:")
-    server = Playground(application, [f"tcp:port={port}:interface={interface}:backlog=1024"], ready_callable=ready)
+    endpoints = [f"tcp:port={port}:interface={interface}:backlog=1024"]
+    # A request that is cancelled because its client left long ago never returns its database connection.
+    server = Playground(application, endpoints, ready_callable=ready, application_close_timeout=3600)
     server.run()
+
+
+def _allow_open_files() -> None:
+    with suppress(ImportError, ValueError):
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < allowed < OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if most < 0 else min(OPEN_FILES, most), most))
