@@ -9,20 +9,38 @@ import httpx
 
 from tests.shared import ROOT
 
+WITH_PRELUDE = """
+import os, django
+os.environ["DJANGO_SETTINGS_MODULE"] = "playground.site.settings"
+django.setup()
+{}
+from playground.site.command import main
+main()
+"""
+
 
 class Server:
-    def __init__(self, folder, port=0, **environment):
+    def __init__(self, folder, port=0, prelude="", **environment):
+        """`prelude` is Python that runs in the process once Django is loaded, to lower a limit or plant a fault."""
+        self.prelude = prelude
         self.folder, self.port, self.cookies = Path(folder), port, {}
         self.environment = os.environ | {"PLAYGROUND_DATA_DIR": str(folder), "DATABASE_URL": ""} | environment
         self.log = self.folder.with_name(f"{self.folder.name}-{id(self)}.log")
 
     def start(self):
         """Starts it, again on the same port if it ran before, and signs the owner in."""
-        command = [sys.executable, "-m", "playground.site", "--port", str(self.port)]
+        return self.launch().listening()
+
+    def launch(self):
+        program = ["-c", WITH_PRELUDE.format(self.prelude)] if self.prelude else ["-m", "playground.site"]
+        command = [sys.executable, *program, "--port", str(self.port)]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 command, cwd=ROOT, env=self.environment, stdout=subprocess.PIPE, stderr=log, text=True
             )
+        return self
+
+    def listening(self):
         line = self.process.stdout.readline()
         assert line.startswith("Open "), self.log.read_text()
         self.link = httpx.URL(line.split()[1])
