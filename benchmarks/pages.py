@@ -15,7 +15,7 @@ from typing import Any
 import httpx
 from PIL import Image
 
-from .product import ROOT, Form, Product, Tab, found, new_form
+from .product import ROOT, Form, Product, Tab, found, multipart, new_form
 from .report import heading, ms, row, within
 from .seed import CONVERSATIONS, RUNS
 
@@ -24,13 +24,11 @@ TURNS = 1000
 COLUMNS = "What", "First", "Median of 5", "Target", "Size"
 
 
-async def timed(
-    tab: Tab, name: str, target: float, url: str, form: Form | None = None, **options: Any
-) -> httpx.Response:
+async def timed(tab: Tab, name: str, target: float, url: str, form: Form | None = None, **files: Any) -> httpx.Response:
     """A post if there is a form. The target applies to the first time too, when nothing is cached."""
     times = []
     for _ in range(5):
-        request = tab.http.build_request("GET" if form is None else "POST", url, data=form, **options)
+        request = tab.http.build_request("GET" if form is None else "POST", url, files=multipart(form or {}) | files)
         request.read()
         start = time.perf_counter()
         response = await tab.http.send(request)
@@ -144,7 +142,7 @@ async def _sharing(tab: Tab, form: Form, target: float) -> None:
     dialog = await timed(tab, "Create a link", target, f"/shares/of/conversation/{id}", terms)
     await timed(tab, "Share page", target, re.findall(r"/s/[\w-]{20,}", dialog.text)[0])
     exported = await timed(tab, "Export", target, f"/c/{id}/export.json")
-    await timed(tab, "Import the export", target, "/shares/transfer", {}, files={"file": exported.content})
+    await timed(tab, "Import the export", target, "/shares/transfer", {}, file=exported.content)
 
 
 def _row(name: str, times: list[float], target: float, size: int | None) -> None:

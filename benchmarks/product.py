@@ -76,7 +76,7 @@ class Tab:
     socket: ClientConnection
 
     async def send(self, form: Form, message: str) -> Sent:
-        request = self.http.build_request("POST", "/bench/send", data=form | {"message": message})
+        request = self.http.build_request("POST", "/bench/send", files=multipart(form | {"message": message}))
         start = time.perf_counter()
         page = (await self.http.send(request)).raise_for_status().text
         sent = Sent(
@@ -95,6 +95,11 @@ class Tab:
         ending = await self.http.get(found("data-ending", page))
         sent.status, sent.bytes = found("data-status", ending.text), sent.bytes + len(ending.content)
         return sent
+
+
+def multipart(form: Form) -> dict[str, tuple[None, str]]:
+    """As the main screen posts: percent-encoding is slow to undo."""
+    return {name: (None, value) for name, value in form.items()}
 
 
 def found(attribute: str, page: str) -> str:

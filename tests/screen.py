@@ -1,5 +1,6 @@
 """The main screen without a browser: it posts the form that the server drew, and applies the regions that come back."""
 
+import re
 from urllib.parse import urlencode
 
 from bs4 import BeautifulSoup
@@ -71,8 +72,9 @@ class Screen:
     def post(self, url, controls=None, **more):
         """`controls` and `more` are typed first; None unticks a box."""
         self.typed |= {name: [] if value is None else value for name, value in ((controls or {}) | more).items()}
-        data = urlencode(self.controls, doseq=True)
-        self.response = self.client.post(url, data, "application/x-www-form-urlencoded", headers={"HX-Request": "true"})
+        posted = {name: [texts] if isinstance(texts, str) else texts for name, texts in self.controls.items()}
+        data = {name: [re.sub(r"\r?\n", "\r\n", text) for text in texts] for name, texts in posted.items()}
+        self.response = self.client.post(url, data, headers={"HX-Request": "true"})
         assert self.response.status_code == 200
         if target := self.response.get("HX-Redirect"):
             return self.open(target)

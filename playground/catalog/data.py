@@ -36,8 +36,8 @@ _models = msgspec.toml.decode((FOLDER / "models.toml").read_bytes(), type=ModelF
 PARAMETERS = _parameters.parameter
 FORMAT_OVERRIDES = _parameters.overrides
 FORMAT_TRAITS = _parameters.formats
-PROVIDERS = {provider.id: provider for provider in _providers.provider}
 MODELS = {model.id: model for model in _models.model}
+PROVIDERS = {p.id: msgspec.structs.replace(p, models=p.models or list(MODELS)) for p in _providers.provider}
 
 
 def custom_provider(id: str, name: str, base_url: str, formats: list[Format], models: list[str]) -> Provider:

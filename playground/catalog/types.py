@@ -92,7 +92,8 @@ class Provider(Entry, frozen=True, kw_only=True):
     name: str
     origin: str
     paths: dict[Format, str]
-    models: list[str]
+    # An entry that lists none has every model of the catalog.
+    models: list[str] = []
     dialect: Dialect = "glm"
     fallback_origin: str | None = None
     # The stem of its `_API_KEY` and `_BASE_URL` variables.

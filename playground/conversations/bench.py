@@ -84,7 +84,7 @@ class Bench:
 
     @classmethod
     def posted(cls, user: User, post: QueryDict) -> "Bench":
-        known, controls = connections(), {name: str(text) for name, text in post.items()}
+        known, controls = connections(), {name: typed_text(str(text)) for name, text in post.items()}
         asked = [controls.get(name, "") for name in ("provider", "format", "model")]
         choice = choose(known, *asked)
         id, drawn = controls.get("conversation", ""), controls.get("drawn", choice.key)

@@ -138,7 +138,7 @@ class SettingsForm(forms.Form):
             answer_schema=data.get("answer_schema"),
             local_history=data["local_history"],
         )
-        mocks = {tool.name: typed_text(self.controls.get(MOCK + tool.name, "")) for tool in settings.functions}
+        mocks = {tool.name: self.controls.get(MOCK + tool.name, "") for tool in settings.functions}
         settings.mocks = {name: result for name, result in mocks.items() if result.strip()}
         return settings
 

@@ -1,0 +1,24 @@
+FROM python:3.13-slim AS build
+WORKDIR /source
+COPY requirements.txt ./
+RUN python -m venv /opt/playground \
+    && /opt/playground/bin/pip install --no-cache-dir -r requirements.txt
+COPY pyproject.toml README.md ./
+COPY playground playground
+COPY templates templates
+COPY static static
+RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheels . \
+    && /opt/playground/bin/pip install --no-cache-dir --no-deps /wheels/*.whl
+
+FROM python:3.13-slim
+RUN useradd --uid 10001 --no-create-home playground \
+    && install -d -o playground -g playground -m 700 /data
+COPY --from=build /opt/playground /opt/playground
+ENV PATH=/opt/playground/bin:$PATH PLAYGROUND_DATA_DIR=/data
+USER 10001
+VOLUME /data
+EXPOSE 8000
+HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
+    CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+ENTRYPOINT ["glm-playground"]
+CMD ["--host", "0.0.0.0", "--port", "8000"]

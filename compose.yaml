@@ -1,0 +1,48 @@
+# The playground on PostgreSQL and Redis. Put POSTGRES_PASSWORD (letters and digits) and any keys in .env.
+services:
+  playground:
+    build: .
+    restart: unless-stopped
+    stop_grace_period: 20s
+    ports:
+      - "127.0.0.1:8000:8000"
+    environment:
+      DATABASE_URL: postgresql://playground:${POSTGRES_PASSWORD:?set it in .env}@postgres/playground
+      REDIS_URL: redis://redis:6379/0
+      PLAYGROUND_PUBLIC_URL: ${PLAYGROUND_PUBLIC_URL:-}
+      EVOLINK_API_KEY: ${EVOLINK_API_KEY:-}
+      SEEDROUTER_API_KEY: ${SEEDROUTER_API_KEY:-}
+      ZAI_API_KEY: ${ZAI_API_KEY:-}
+    volumes:
+      - data:/data
+    depends_on:
+      postgres:
+        condition: service_healthy
+      redis:
+        condition: service_healthy
+
+  postgres:
+    image: postgres:17-alpine
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: playground
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: ["CMD", "pg_isready", "--host", "127.0.0.1", "--username", "playground"]
+      interval: 5s
+      retries: 20
+
+  redis:
+    image: redis:7-alpine
+    restart: unless-stopped
+    command: ["redis-server", "--save", ""]
+    healthcheck:
+      test: ["CMD", "redis-cli", "ping"]
+      interval: 5s
+      retries: 20
+
+volumes:
+  data:
+  postgres:
