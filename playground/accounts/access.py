@@ -1,5 +1,6 @@
 """Who may ask for what. Every view needs a signed-in member unless it says otherwise."""
 
+import ipaddress
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
@@ -48,4 +49,8 @@ def public_address(request: HttpRequest, path: str) -> str:
 def only_here(address: str) -> bool:
     """The address names this machine, so it is of no use on another."""
     host = urlsplit(address).hostname or ""
-    return host in ("localhost", "::1") or host.startswith("127.")
+    try:
+        number = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    return number.is_loopback or number.is_unspecified

@@ -1,8 +1,8 @@
 """Settings and request bodies as content-addressed pieces, so that a history is stored once and not once a turn."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, islice
 from typing import Any
 
 import msgspec
@@ -37,26 +37,26 @@ class Shelver:
         """The fields of a `Run` that hold these."""
         kept = msgspec.to_builtins(replace(settings, remembered={}, mocks={}))
         history = CODECS[request.format].history_key
-        body = {key: value if key == history else [value] for key, value in request.body.items()}
-        numbers = iter(self._numbered([*kept.values(), *chain.from_iterable(body.values())]))
+        others = [value for key, value in request.body.items() if key != history]
+        numbers = iter(self._numbered([*map(_encoded, [*kept.values(), *others]), *_in_sequence(request.history)]))
+        settings_shelf = {key: next(numbers) for key in kept}
+        places = {key: next(numbers) for key in request.body if key != history}
         return {
-            "settings_shelf": {key: next(numbers) for key in kept},
+            "settings_shelf": settings_shelf,
             "envelope": replace(request, body={}),
-            "body_shelf": {
-                key: _ranges(islice(numbers, len(items))) if key == history else next(numbers)
-                for key, items in body.items()
-            },
+            "body_shelf": {key: _ranges(numbers) if key == history else places[key] for key in request.body},
         }
+
+    def restock(self, values: list[Any]) -> None:
+        """Fills an empty archive so that each value's number is its place."""
+        self._numbered(_in_sequence(values))
+        self.save()
 
     def save(self) -> None:
         Piece.objects.bulk_create(self.new)
         self.new = []
 
-    def _number(self, value: Any) -> int:
-        return self._numbered([value])[0]
-
-    def _numbered(self, values: list[Any]) -> list[int]:
-        encoded = [(hashlib.sha256(data).hexdigest()[:32], data) for data in map(msgspec.json.encode, values)]
+    def _numbered(self, encoded: list[tuple[str, bytes]]) -> list[int]:
         self._look_up({digest for digest, _ in encoded} - self.numbers.keys())
         for digest, data in encoded:
             if digest not in self.numbers:
@@ -84,6 +84,21 @@ def requests_of(runs: Iterable[Run]) -> dict[str, Request]:
     runs = list(runs)
     bodies = _documents(runs[0].archive_id, [run.body_shelf for run in runs]) if runs else []
     return {run.pk: replace(run.envelope, body=body) for run, body in zip(runs, bodies, strict=True)}
+
+
+def _encoded(value: Any) -> tuple[str, bytes]:
+    data = msgspec.json.encode(value)
+    return hashlib.sha256(data).hexdigest()[:32], data
+
+
+def _in_sequence(values: list[Any]) -> list[tuple[str, bytes]]:
+    """A message that is said again is a new piece, so that a history stays one range however it repeats itself."""
+    seen: Counter[str] = Counter()
+    pieces = []
+    for digest, data in map(_encoded, values):
+        pieces.append((f"{int(digest, 16) ^ seen[digest]:032x}", data))
+        seen[digest] += 1
+    return pieces
 
 
 def _documents(archive_id: int, shelves: list[Shelf]) -> list[Json]:

@@ -3,7 +3,6 @@
 A text that could be an ordinary word is removed only from errors, where providers echo what they were sent.
 """
 
-import ipaddress
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
+from playground.accounts.access import only_here
 from playground.wire.transcript import Json
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ class Hidden:
         url = urlsplit(base_url)
         self.add(base_url)
         for text in filter(None, (f"{url.scheme}://{url.netloc}", url.netloc, url.hostname)):
-            (self.in_errors.add if is_loopback(base_url) else self.add)(text)
+            (self.in_errors.add if only_here(base_url) else self.add)(text)
         if len(url.path) > len("/api/v1"):
             self.in_errors.add(url.path)
 
@@ -108,15 +108,6 @@ class Hidden:
         if isinstance(value, list):
             return [self._take_within(item) for item in value]
         return self.take_from(value) if isinstance(value, dict) else value
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host.rpartition(".")[2] == "localhost"
-    return address.is_loopback or address.is_unspecified
 
 
 def _looks_private(name: str, value: Any) -> bool:

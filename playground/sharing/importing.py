@@ -38,14 +38,6 @@ def store(user: User, document: Document) -> list[Conversation]:
         return [writer.conversation(record) for record in document.conversations]
 
 
-class Restocker(Shelver):
-    def restock(self, values: list[Any]) -> None:
-        """Fills an empty archive so that each value's number is its place."""
-        if any(self._number(value) != place for place, value in enumerate(values)):
-            raise Unusable("The file is damaged: a conversation has the same piece twice.")
-        self.save()
-
-
 class Writer:
     def __init__(self, user: User) -> None:
         self.user, self.now = user, timezone.now()
@@ -55,7 +47,7 @@ class Writer:
     def conversation(self, record: ConversationRecord) -> Conversation:
         conversation = tree.create(self.user, record.settings, [])
         archive = conversation.archive
-        Restocker(archive).restock(record.pieces)
+        Shelver(archive).restock(record.pieces)
         runs = {place: self._run(archive, run, history, record.pieces) for place, run, history in record.runs()}
         Entry.objects.bulk_create(run.entry for run in runs.values())
         Run.objects.bulk_create(runs.values(), batch_size=200)

@@ -12,11 +12,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from playground.accounts.access import MemberRequest, public_address
+from playground.accounts.access import MemberRequest, only_here, public_address
 from playground.accounts.models import User
 
 from .forms import ShareForm
-from .hidden import is_loopback
 from .models import SWITCHES, Share
 from .subjects import SUBJECTS, drafted, take
 
@@ -81,4 +80,4 @@ def _links_of(request: MemberRequest, share: Share, said: str) -> dict[str, Any]
 
 def _listed(request: MemberRequest, shares: Iterable[Share]) -> dict[str, Any]:
     rows = [(s, public_address(request, s.get_absolute_url()), SUBJECTS[s.kind].address(s.key)) for s in shares]
-    return {"rows": rows, "local": is_loopback(public_address(request, "/"))}
+    return {"rows": rows, "local": only_here(public_address(request, "/"))}

@@ -15,7 +15,6 @@ EVERY_INTERFACE = ("0.0.0.0", "::")
 def main() -> None:
     arguments = _parser().parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "playground.site.settings"
-    os.umask(0o077)
     try:
         arguments.action(arguments)
     except ImproperlyConfigured as error:

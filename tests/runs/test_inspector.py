@@ -3,6 +3,7 @@
 import json
 
 from playground.runs.inspector import EVENTS_A_PAGE
+from playground.runs.models import Run
 from tests.screen import soup, words
 from tests.streams import delta, finish, sse
 from tests.traces import database_text
@@ -82,3 +83,10 @@ def test_long_text_is_folded_in_the_request_tab(screen):
     response = page.set(tab="request", message="z" * 50_000).response
     assert "characters folded" in words(soup(response).select_one("[data-request-body]"))
     assert len(soup(response).select_one("[data-request-body]").get_text()) < 2000
+
+
+def test_a_history_that_repeats_itself_is_still_one_range(screen):
+    page = screen()
+    for _ in range(6):
+        page.send("Go on")
+    assert {len(run.body_shelf["messages"]) for run in Run.objects.all()} == {1}
