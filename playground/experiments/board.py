@@ -95,7 +95,7 @@ class Board:
             if added := bench.post.get(f"add_to_column.{index}"):
                 variant = derive(bench.known, bench.form.settings, changes)
                 changes[added] = variant.form.controls.get(added, "")
-        if board.columns and (shown := bench.post.get("comparison", "")).isalnum():
+        if board.columns and not bench.restarted and (shown := bench.post.get("comparison", "")).isalnum():
             here = comparisons_of(bench.user).filter(conversation=bench.conversation, head=bench.head)
             board.comparison = here.filter(pk=shown).first()
         return board

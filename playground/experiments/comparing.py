@@ -71,10 +71,12 @@ def ending(request: MemberRequest, id: str, pk: int) -> HttpResponse:
 @require_POST
 def to_experiment(request: MemberRequest) -> HttpResponse:
     board = Board.posted(Bench.posted(request.user, request.POST))
-    if not board.plans:
+    variants = [lane.variant for lane in board.lanes]
+    if not (variants and board.bench.form.is_valid()) or any(variant.problems for variant in variants):
         return screen.redraw(request, board.bench, ("outcome",), failure="Fix the settings that are marked first.")
-    prompt = next((message.text for message in board.new if message.role == "user"), "")
-    experiment = drafts.create(request.user, [plan.settings for plan in board.plans], {"prompt": [prompt]})
+    sent = (message.text for message in (board.comparison.messages if board.comparison else []) if message.text)
+    prompt = request.POST.get("message", "").strip() or next(sent, "")
+    experiment = drafts.create(request.user, [variant.settings for variant in variants], {"prompt": [prompt]})
     return HttpResponseClientRedirect(experiment.get_absolute_url())
 
 

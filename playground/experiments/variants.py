@@ -81,7 +81,9 @@ def derive(known: dict[str, Connection], base: Settings, changes: Controls, hist
         carried = carry(base, messages, source.target, choice.target)
         base, messages = carried.settings, carried.messages
         told = [finding for finding in carried.findings if finding.where not in typed]
-        notes = [f"{found.where}: {found.problem}" + (f" {found.fix}." if found.fix else "") for found in told]
+        notes = [
+            f"{f.where}: {f.problem}" + (f" Applied: {f.fix[0].lower()}{f.fix[1:]}." if f.fix else "") for f in told
+        ]
     controls = controls_of(base, choice.target) | {"remembered": ""} | typed
     for path in SINGLE_USE.difference(typed):
         if controls.pop(path, ""):

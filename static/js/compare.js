@@ -5,7 +5,6 @@ const ROUTES = { redraw: "draw", send: "send" };
 const comparing = () => Boolean(form.elements.columns || form.elements.columns_edit.value);
 const changed = () => form.elements.columns_edit.dispatchEvent(new Event("input", { bubbles: true }));
 const board = () => document.getElementById("board");
-let wasOpen = Boolean(board());
 
 form.addEventListener("htmx:configRequest", ({ detail }) => {
   const route = ROUTES[detail.elt.id];
@@ -13,19 +12,18 @@ form.addEventListener("htmx:configRequest", ({ detail }) => {
 });
 
 // A saved comparison's page comes with the ceiling of one reply.
-if (wasOpen) {
+if (board()) {
   redraw();
   document.getElementById("compared").scrollIntoView({ block: "nearest" });
 }
 
-form.addEventListener("click", ({ target }) => target.closest("#compare-open") && board()?.scrollIntoView());
-
 form.addEventListener("htmx:afterRequest", ({ detail: { requestConfig, successful } }) => {
-  const { elt, verb } = requestConfig;
+  const { elt, verb, parameters } = requestConfig;
   // Any other post draws the ceiling of one reply, and may have changed what the columns follow.
   if (successful && verb === "post" && elt.id !== "redraw" && comparing()) changed();
-  if (wasOpen === Boolean(board())) return;
-  wasOpen = !wasOpen;
-  board()?.scrollIntoView({ block: "nearest" });
-  if (document.activeElement === document.body) form.elements.message.focus({ preventScroll: true });
+  if (!parameters.columns_edit) return;
+  if (parameters.columns_edit === "open") board()?.scrollIntoView({ block: "nearest" });
+  // The button that was pressed may be gone.
+  const next = board()?.querySelector("button") ?? form.elements.message;
+  if (document.activeElement === document.body) next.focus({ preventScroll: true });
 });

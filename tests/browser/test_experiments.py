@@ -32,6 +32,15 @@ def test_three_variants_by_twelve_rows_by_three_repeats_agree_with_a_hand_calcul
     # 108 × 1,000 × $4.40 a million, and 9 × (12 × 49 + 97 bytes of sums) × $1.40 a million.
     expect(page.locator("#start-button")).to_have_text("Start 108 requests · at most $0.484")
     assert violations(page) == []
+    # A click that overtakes an edit was made on other figures, so it starts nothing.
+    page.locator("[name=repeats]").evaluate("""box => {
+        box.value = 20;
+        box.dispatchEvent(new Event("input", { bubbles: true }));
+        document.getElementById("start-button").click();
+    }""")
+    expect(page.locator("#start-button")).to_contain_text("Start 720 requests")
+    page.fill("[name=repeats]", "3")
+    expect(page.locator("#start-button")).to_contain_text("Start 108 requests")
     page.locator("#start-button").dblclick()
     expect(page.locator("[data-state]")).to_be_visible()
     address = page.url

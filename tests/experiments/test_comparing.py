@@ -138,6 +138,11 @@ def test_a_comparison_goes_with_its_conversation_and_outlives_one_that_continued
     assert "deleted with the conversation" in Screen(owner, address).text(".lane-reply")
 
 
+def test_another_format_keeps_the_columns_and_leaves_the_replies_behind(screen):
+    page = draw(compare(screen(), edit="levels"), format="messages")
+    assert (headings(page), page.replies) == (["effort low", "effort high", "effort max"], [])
+
+
 def test_a_column_can_be_saved_as_a_preset(screen):
     page = compare(screen(), edit="levels")
     page.post(page.one("[hx-post$=preset]")["hx-post"])
