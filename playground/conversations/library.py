@@ -1,7 +1,7 @@
 """The sidebar's list of conversations, and what can be done to one as a whole."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django import forms
@@ -10,20 +10,19 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
-from django.utils import dateformat, timezone
+from django.utils import dateformat
 from django.utils.html import format_html
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from playground.accounts.access import MemberRequest
+from playground.costs.period import ZONE_COOKIE, zone_named
 
 from . import copying, deletion, search
 from .models import Conversation
 from .tree import conversations_of
 
 PAGE = 40
-# Minutes east of UTC, set by library.js, so that "Today" is the reader's.
-ZONE_COOKIE = "glm_playground_zone"
 
 
 @dataclass
@@ -40,22 +39,14 @@ class TitleForm(forms.Form):
         return " ".join(self.cleaned_data["title"].split())
 
 
-def whole_number(text: str, limit: int) -> int:
-    """For a value that the product's own pages set: anything odd is zero."""
-    try:
-        return int(text) if abs(int(text)) < limit else 0
-    except ValueError:
-        return 0
-
-
 def start_of(request: MemberRequest) -> int:
     """How many rows the earlier pages hold."""
-    return max(whole_number(request.GET.get("start", ""), 10**9), 0)
+    start = request.GET.get("start", "")
+    return int(start) if start.isdecimal() and len(start) < 10 else 0
 
 
 def listing(request: MemberRequest, current: str, start: int = 0) -> dict[str, Any]:
-    zone = timezone.get_fixed_timezone(whole_number(request.COOKIES.get(ZONE_COOKIE, ""), 24 * 60))
-    now = datetime.now(zone)
+    now = datetime.now(zone_named(request.COOKIES.get(ZONE_COOKIE, "")) or UTC)
     ordered = conversations_of(request.user).order_by("-pinned", "-updated", "pk").only("title", "pinned", "updated")
     rows = list(ordered[max(start - 1, 0) : start + PAGE + 1])
     last = _heading(rows.pop(0), now) if start and rows else ""

@@ -1,6 +1,7 @@
 // What every signed-in page has: the dialog, menus, drawers, copying, local times and error messages.
 import "./copy.js";
 import "./regions.js";
+import "./zone.js";
 import { toast } from "./say.js";
 
 const dialog = document.getElementById("dialog");

@@ -1,8 +1,6 @@
-// The sidebar and its dialogs: their keys, the reader's day, and opening a conversation at what a search found.
+// The sidebar and its dialogs: their keys, and opening a conversation at what a search found.
 const dialog = document.getElementById("dialog");
 const isApple = /Mac|iPhone|iPad/.test(navigator.platform);
-
-document.cookie = `glm_playground_zone=${-new Date().getTimezoneOffset()}; path=/; max-age=31536000; samesite=lax`;
 
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || event.altKey || !(isApple ? event.metaKey : event.ctrlKey)) return;

@@ -1,4 +1,4 @@
-// Tells the server the reader's time zone, so that the usage page can count their days.
+// Tells the server the reader's time zone, so that the sidebar and the usage page can count their days.
 const cookie = `glm_playground_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
 const isSet = () => document.cookie.split("; ").includes(cookie);
 

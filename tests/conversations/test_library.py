@@ -57,7 +57,9 @@ def test_the_list_is_grouped_by_pin_and_day(owner):
     assert listed(owner)[-2:] == ["1 Jan 2019", "kept"]
 
 
-@pytest.mark.parametrize(("zone", "day"), [("480", "2 Mar 2020"), ("99999", "1 Mar 2020"), ("x", "1 Mar 2020")])
+@pytest.mark.parametrize(
+    ("zone", "day"), [("Asia/Shanghai", "2 Mar 2020"), ("../x", "1 Mar 2020"), ("x", "1 Mar 2020")]
+)
 def test_days_are_the_readers(owner, zone, day):
     saved(owner.user, "old", updated=datetime(2020, 3, 1, 23, tzinfo=UTC))
     owner.cookies[library.ZONE_COOKIE] = zone
