@@ -13,6 +13,8 @@ from redis import RedisError
 logger = logging.getLogger(__name__)
 TIMEOUTS = {"socket_timeout": 1, "socket_connect_timeout": 1}
 RETRY_SECONDS = 5
+# Enough that guesses at other usernames do not push a throttled one out.
+OWN = {"OPTIONS": {"MAX_ENTRIES": 100_000}}
 
 
 @functools.cache
@@ -39,6 +41,6 @@ class SharedCache(BaseCache):
 
     def __init__(self, url: str, params: dict[str, Any]) -> None:
         super().__init__(params)
-        self.shared, self.own = _redis(url, self.key_prefix), LocMemCache("without-redis", params)
+        self.shared, self.own = _redis(url, self.key_prefix), LocMemCache("without-redis", OWN)
 
     add, get, set, touch, delete, incr = map(_wherever_possible, ("add", "get", "set", "touch", "delete", "incr"))

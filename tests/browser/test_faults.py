@@ -8,8 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import button, send
 from tests.faults.services import Nginx
-from tests.faults.test_database import full
-from tests.faults.visitor import Counting, Visitor, age_leases, counted, ending_of
+from tests.faults.visitor import Counting, Visitor, age_leases, counted, ending_of, full
 from tests.server import Server
 from tests.streams import delta, sse
 
@@ -34,13 +33,17 @@ def proxied(browser, server, options, sockets=None):
     """A page behind nginx, with the list of the sockets that it has opened."""
     nginx = Nginx()
     site = SITE.format(port=nginx.port, pages=server.url, sockets=(sockets or server).url, options=options)
-    with nginx.configured(site), browser.new_context(base_url=nginx.url) as context:
-        context.add_cookies(
-            [{"name": name, "value": value, "url": nginx.url} for name, value in server.cookies.items()]
-        )
-        page, opened = context.new_page(), []
+    with nginx.configured(site), signed_in(browser, server, nginx.url) as page:
+        opened = []
         page.on("websocket", lambda socket: opened.append(socket))
         yield page, opened
+
+
+@contextmanager
+def signed_in(browser, server, url):
+    with browser.new_context(base_url=url) as context:
+        context.add_cookies([{"name": name, "value": value, "url": url} for name, value in server.cookies.items()])
+        yield context.new_page()
 
 
 def start(page):
@@ -109,10 +112,8 @@ def test_the_open_page_recovers_from_a_killed_server(page, server, provider, ans
 
 
 def test_a_full_disk_is_named_and_the_draft_is_kept(browser, provider, tmp_path):
-    with Server(tmp_path / "data", **provider.environment) as server, browser.new_page() as page:
-        page.goto(server.url + "/healthz")
-        page.context.add_cookies([{"name": k, "value": v, "url": server.url} for k, v in server.cookies.items()])
-        page.goto(server.url + "/?provider=zai")
+    with Server(tmp_path / "data", **provider.environment) as server, signed_in(browser, server, server.url) as page:
+        page.goto("/?provider=zai")
         page.fill("[name=message]", "Keep me")
         with full(server):
             button(page, "Send").click()

@@ -1,11 +1,9 @@
-import resource
 from contextlib import contextmanager
 
 import pytest
 
 from tests.faults.services import until
-from tests.faults.visitor import counted, database_of, ending_of, saved_count, sql
-from tests.programs import require
+from tests.faults.visitor import counted, database_of, ending_of, full, saved_count, sql
 from tests.screen import soup, words
 from tests.streams import chat_stream
 
@@ -28,17 +26,6 @@ def locked(server):
     with database_of(server) as database:
         database.execute("BEGIN IMMEDIATE")
         yield
-
-
-@contextmanager
-def full(server):
-    require(hasattr(resource, "prlimit"), "skipped the full disk: this system cannot limit another process")
-    before = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, before[1]))
-    try:
-        yield
-    finally:
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
 
 
 def reason(response):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import sqlite3
 import threading
 import time
@@ -12,6 +13,7 @@ import psycopg
 from websockets.sync.client import connect
 
 from tests.faults.services import until
+from tests.programs import require
 from tests.screen import Screen
 from tests.streams import delta, finish, sse
 
@@ -145,6 +147,18 @@ def sql(server, statement):
     with database_of(server) as database:
         cursor = database.execute(statement)
         return cursor.fetchall() if cursor.description else None
+
+
+@contextmanager
+def full(server):
+    """While this lasts, the server can write to no file."""
+    require(hasattr(resource, "prlimit"), "skipped the full disk: this system cannot limit another process")
+    before = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, before[1]))
+    try:
+        yield
+    finally:
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
 
 
 def age_leases(server):
