@@ -33,7 +33,7 @@ def test_a_body_past_the_limit_is_refused_before_it_is_sent(server, kind, limit)
 
 
 def test_a_body_of_no_stated_length_is_refused_at_the_limit(visitor):
-    response = visitor.post("/bench/send", (b"x" * MB for _ in range(49)))
+    response = visitor.request("POST", "/bench/send", content=(b"x" * MB for _ in range(49)))
     assert (response.status_code, "over the limit of 48 MB" in response.text) == (413, True)
 
 

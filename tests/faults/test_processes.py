@@ -113,7 +113,7 @@ def guesses(servers, name):
         stranger = Visitor(server)
         stranger.cookies = {}
         stranger.get("/sign-in")
-        response = stranger.post("/sign-in", f"login={name}&password=wrong")
+        response = stranger.post("/sign-in", {"login": name, "password": "wrong"})
         assert response.status_code in (200, 429)
         throttled.append(response.status_code == 429 or "Too many" in response.text)
     return throttled
@@ -187,7 +187,7 @@ def test_a_run_outlives_a_restart_of_postgresql(postgresql, at_a, at_b, provider
     with at_b.watching(screen.run) as watch:
         watch.until_more()
         with postgresql.away():
-            response = at_a.post("/bench/send", "&".join(f"{k}={v[0]}" for k, v in unsent.controls.items()))
+            response = at_a.post("/bench/send", unsent.controls | {"message": "Hi"})
             assert (response.status_code, "database cannot be used" in response.text) == (503, True)
             watch.until_more(len(answer.times) - counted(watch.reasoning) + 10)
             answer.end()

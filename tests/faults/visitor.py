@@ -39,8 +39,8 @@ class Visitor:
     def get(self, path):
         return self.request("GET", path)
 
-    def post(self, path, data="", content_type="application/x-www-form-urlencoded", headers=None):
-        return self.request("POST", path, {"Content-Type": content_type} | (headers or {}), content=data)
+    def post(self, path, data=None, headers=None):
+        return self.request("POST", path, headers, data=data)
 
     def screen(self, provider="zai"):
         return Screen(self, provider=provider, format="chat", model="glm-5.3")
@@ -54,8 +54,7 @@ class Visitor:
 
     def refused(self, message="Hi"):
         """Sends, and returns the response, whatever it is."""
-        form = httpx.QueryParams(self.screen().controls | {"message": message})
-        return self.post("/bench/send", str(form), headers={"HX-Request": "true"})
+        return self.post("/bench/send", self.screen().controls | {"message": message}, {"HX-Request": "true"})
 
     @contextmanager
     def socket(self, **options):
