@@ -1,11 +1,14 @@
 """Saved settings, and the examples: both replace the whole form, and neither sends anything."""
 
+from typing import Any
+
 from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from playground.accounts.access import MemberRequest
+from playground.accounts.models import User
 from playground.storage.fields import plain_text
 from playground.wire.settings import Settings
 
@@ -20,15 +23,18 @@ WHOLE = (*screen.FORM, "system", "outcome")
 @require_POST
 def save(request: MemberRequest) -> HttpResponse:
     bench = Bench.posted(request.user, request.POST)
-    name = plain_text(" ".join(request.POST.get("preset_name", "").split()))
-    if not (0 < len(name) <= 60 and bench.form.is_valid()):
-        failure = "Not saved. A preset needs valid settings and a name of up to 60 characters."
-        return screen.redraw(request, bench, (*screen.FORM, "outcome"), failure=failure)
-    _, created = Preset.objects.update_or_create(
-        owner=request.user, name=name, defaults={"settings": bench.form.settings}
-    )
-    outcome = f"Preset “{name}” is {'saved' if created else 'updated'}."
-    return screen.redraw(request, bench, (*screen.FORM, "outcome"), outcome=outcome)
+    if not bench.form.is_valid():
+        return screen.redraw(request, bench, (*screen.FORM, "outcome"), failure="Not saved. Fix the marked settings.")
+    said = keep(request.user, request.POST.get("preset_name", ""), bench.form.settings)
+    return screen.redraw(request, bench, (*screen.FORM, "outcome"), **said)
+
+
+def keep(user: User, typed_name: str, settings: Settings) -> dict[str, Any]:
+    """Saves a preset, and returns the `outcome` or `failure` to show."""
+    if not 0 < len(name := plain_text(" ".join(typed_name.split()))) <= 60:
+        return {"failure": "Not saved. A preset needs a name of up to 60 characters."}
+    _, created = Preset.objects.update_or_create(owner=user, name=name, defaults={"settings": settings})
+    return {"outcome": f"Preset “{name}” is {'saved' if created else 'updated'}."}
 
 
 @require_POST

@@ -17,7 +17,7 @@ from .mocks import MAX_ROUNDS
 
 DRAFT = ("notices", "estimate", "wire")
 FORM = ("target", "parameters", "examples", *DRAFT)
-BRANCH = ("turns", "state", "actions")
+BRANCH = ("turns", "state", "actions", "total")
 
 
 def context(bench: Bench, regions: tuple[str, ...]) -> dict[str, Any]:

@@ -97,7 +97,7 @@ def run_with_mocks(request: MemberRequest, bench: Bench, round: int) -> HttpResp
 def _commit(
     request: MemberRequest, bench: Bench, path: list[Turn], new: list[Message], send: bool, used_draft: bool = False
 ) -> HttpResponse:
-    _check(bench, path, new, send)
+    check_branch(bench, path, new, send)
     plan = bench.plan(path, new) if send else None
     settings, was_new, appends = bench.form.settings, bench.conversation is None, path == bench.path
     spent = [p.path for p in bench.target.parameters.values() if send and p.single_use and p.path in settings.values]
@@ -121,7 +121,8 @@ def _commit(
     return replace_url(response, bench.address) if was_new else response
 
 
-def _check(bench: Bench, path: list[Turn], new: list[Message], send: bool) -> None:
+def check_branch(bench: Bench, path: list[Turn], new: list[Message], send: bool) -> None:
+    """Raises `Refused` unless `new` can follow `path`."""
     if any(turn.streaming for turn in path):
         raise Refused("The last reply is still being written. Wait for it, or stop it.")
     if len(bench.tree.turns) + len(new) > tree.MAX_MESSAGES:

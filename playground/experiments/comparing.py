@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect, replace_url, trigger_cl
 from playground.accounts.access import MemberRequest
 from playground.conversations import deletion, screen, sending, views
 from playground.conversations.bench import Bench
+from playground.conversations.forms import typed_text
 from playground.costs import ledger
 from playground.costs.budgets import Refused
 from playground.costs.figures import money_up
@@ -42,7 +43,7 @@ def draw(request: MemberRequest) -> HttpResponse:
 @sending.action
 def send(request: MemberRequest, bench: Bench) -> HttpResponse:
     board = Board.posted(bench)
-    sending._check(bench, bench.base(board.new), board.new, send=True)
+    sending.check_branch(bench, bench.base(board.new), board.new, send=True)
     board.comparison = _start(board)
     response = screen.redraw(request, bench, ("state", "outcome"))
     _with_columns(request, response, {"board": board, "new_replies": True} | _replies(board.comparison))
@@ -75,7 +76,7 @@ def to_experiment(request: MemberRequest) -> HttpResponse:
     if not (variants and board.bench.form.is_valid()) or any(variant.problems for variant in variants):
         return screen.redraw(request, board.bench, ("outcome",), failure="Fix the settings that are marked first.")
     sent = (message.text for message in (board.comparison.messages if board.comparison else []) if message.text)
-    prompt = request.POST.get("message", "").strip() or next(sent, "")
+    prompt = typed_text(request.POST.get("message", "")).strip() or next(sent, "")
     experiment = drafts.create(request.user, [variant.settings for variant in variants], {"prompt": [prompt]})
     return HttpResponseClientRedirect(experiment.get_absolute_url())
 

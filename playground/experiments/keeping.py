@@ -11,13 +11,12 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from playground.accounts.access import MemberRequest
 from playground.accounts.models import User
-from playground.conversations import search, tree
-from playground.conversations.models import Conversation, Node, Preset
+from playground.conversations import presets, search, tree
+from playground.conversations.models import Conversation, Node
 from playground.providers.registry import connections
 from playground.runs.models import Archive, Run
 from playground.runs.pieces import Shelver, requests_of
 from playground.runs.records import runs_of
-from playground.storage.fields import plain_text
 
 from .comparing import column_of
 from .models import Column, Comparison
@@ -45,12 +44,7 @@ def go_on(request: MemberRequest, id: str, pk: int) -> HttpResponse:
 
 @require_POST
 def save_preset(request: MemberRequest, id: str, pk: int) -> HttpResponse:
-    settings = column_of(request, id, pk).settings
-    if 0 < len(name := plain_text(" ".join(request.POST.get(f"column_preset.{pk}", "").split()))) <= 60:
-        _, created = Preset.objects.update_or_create(owner=request.user, name=name, defaults={"settings": settings})
-        said = {"outcome": f"Preset “{name}” is {'saved' if created else 'updated'}."}
-    else:
-        said = {"failure": "Not saved. A preset needs a name of up to 60 characters."}
+    said = presets.keep(request.user, request.POST.get(f"column_preset.{pk}", ""), column_of(request, id, pk).settings)
     return render(request, "conversations/regions/outcome.html", said)
 
 

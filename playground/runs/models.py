@@ -46,6 +46,7 @@ class Piece(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["archive", "number"], name="numbered_pieces")]
+        indexes = [models.Index(fields=["archive", "digest"], name="pieces_by_digest")]
 
 
 class Run(models.Model):

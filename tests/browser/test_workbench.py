@@ -156,6 +156,10 @@ def test_the_request_tab_shows_what_is_then_sent(page, provider):
     assert json.loads(page.locator("dialog [data-request-body]").text_content()) == shown
     page.get_by_role("link", name="Events").click()
     expect(page.locator("dialog")).to_contain_text("data: [DONE]")
+    page.get_by_label("Filter events").fill("finish_reason")
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog .events tbody tr")).to_have_count(1)
+    assert "/c/" in page.url
     assert KEY not in page.content()
 
 

@@ -110,7 +110,7 @@ def test_a_continued_column_keeps_its_run_and_counts_once(screen, upstream, owne
     assert [len(body["messages"]) for body in upstream.bodies] == [1, 3, 3, 3]
     keep(page, 1)
     assert [reply["data-run"] for reply in page.replies][1:] == [run]
-    assert (page.one("[data-total]")["data-total"], Entry.objects.count()) == ("0.009316", 4)
+    assert (page.one("#total [data-spent]")["data-spent"], Entry.objects.count()) == ("0.009316", 4)
     assert json.loads(owner.get(f"/runs/{run}/file/request.json").content) in upstream.bodies
     keep(page.open(address), 1).send("Three")
     assert [message["content"] for message in upstream.bodies[-1]["messages"]] == [

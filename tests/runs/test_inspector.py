@@ -16,7 +16,7 @@ def address(page):
 
 def events(owner, url):
     page = soup(owner.get(url))
-    following = page.find("a", string="Next")
+    following = page.find("button", string="Next")
     return [[cell.get_text() for cell in row.select("td")] for row in page.select(".events tbody tr")], following
 
 
@@ -36,7 +36,7 @@ def test_events_are_paged_and_filtered_with_none_lost(screen, owner, upstream):
     rows, following = events(owner, url)
     assert len(rows) == EVENTS_A_PAGE
     while following:
-        more, following = events(owner, following["href"])
+        more, following = events(owner, following["hx-get"])
         rows += more
     assert [int(row[0]) for row in rows] == list(range(1, 252))
     assert [row[0] for row in events(owner, url + "?q=<W42>")[0]] == ["43"]
