@@ -120,7 +120,7 @@ def test_a_full_disk_is_named_and_the_draft_is_kept(browser, provider, tmp_path)
             expect(page.locator("#toast")).to_contain_text("disk is full")
         expect(page.locator("[name=message]")).to_have_value("Keep me")
         assert provider.received == []
-        button(page, "Send").click()
+        page.locator("[name=message]").press("Control+Enter")
         expect(page.locator("[data-status]")).to_have_attribute("data-status", "completed")
 
 

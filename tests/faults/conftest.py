@@ -8,15 +8,14 @@ from tests.upstream import scripted
 
 
 @pytest.fixture(scope="module")
-def scripted_provider():
+def provider():
     with scripted() as upstream:
         yield upstream
 
 
-@pytest.fixture
-def provider(scripted_provider):
-    scripted_provider.reset()
-    return scripted_provider
+@pytest.fixture(autouse=True)
+def _no_answers_left_over(provider):
+    provider.reset()
 
 
 @pytest.fixture
@@ -35,9 +34,9 @@ def counting(provider):
 
 
 @pytest.fixture(scope="module")
-def server(request, scripted_provider, tmp_path_factory):
+def server(request, provider, tmp_path_factory):
     """One a module, with the module's `SERVER` options."""
-    options = scripted_provider.environment | getattr(request.module, "SERVER", {})
+    options = provider.environment | getattr(request.module, "SERVER", {})
     with Server(tmp_path_factory.mktemp("data"), **options) as server:
         yield server
 

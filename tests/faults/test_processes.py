@@ -25,9 +25,9 @@ def cache():
 
 
 @pytest.fixture(scope="module")
-def pair(postgresql, cache, scripted_provider, tmp_path_factory):
+def pair(postgresql, cache, provider, tmp_path_factory):
     """Started at the same moment on an empty database, with nothing else in common but their keys."""
-    shared = {"DATABASE_URL": postgresql.empty_database(), "REDIS_URL": cache.url} | scripted_provider.environment
+    shared = {"DATABASE_URL": postgresql.empty_database(), "REDIS_URL": cache.url} | provider.environment
     keys = {"PLAYGROUND_SECRET_KEY": "s" * 50, "PLAYGROUND_ENCRYPTION_KEY": "e" * 50}
     a, b = (Server(tmp_path_factory.mktemp("data"), **shared, **keys).launch() for _ in range(2))
     try:
