@@ -34,6 +34,7 @@ _providers = msgspec.toml.decode((FOLDER / "providers.toml").read_bytes(), type=
 _models = msgspec.toml.decode((FOLDER / "models.toml").read_bytes(), type=ModelFile)
 
 PARAMETERS = _parameters.parameter
+SINGLE_USE = {parameter.path for parameter in PARAMETERS if parameter.single_use}
 FORMAT_OVERRIDES = _parameters.overrides
 FORMAT_TRAITS = _parameters.formats
 MODELS = {model.id: model for model in _models.model}

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from django.http import Http404, QueryDict
 
 from playground.accounts.models import User
+from playground.costs.budgets import Refused
 from playground.costs.quote import likely_cost
 from playground.providers.registry import Connection, connections
 from playground.runs import pictures
@@ -24,9 +25,11 @@ from .choice import Choice, choose
 from .controls import Controls, SetAside, controls_of, fitted, set_aside
 from .forms import SettingsForm, typed_text
 from .models import Conversation, Preset
-from .tree import Tree, Turn, conversations_of
+from .switching import carried, initial_controls
+from .tree import MAX_MESSAGES, Tree, Turn, conversations_of
 
 MAX_IMAGES = 50
+STILL_WRITING = "The last reply is still being written. Wait for it, or stop it."
 
 
 @dataclass(frozen=True)
@@ -79,8 +82,7 @@ class Bench:
     def new(cls, user: User, provider: str, format: str, model: str, given: Controls) -> "Bench":
         known = connections()
         choice = choose(known, provider, format, model)
-        controls = controls_of(Settings.initial(choice.target), choice.target)
-        return cls(user, known, choice, controls | {"group": choice.group} | given)
+        return cls(user, known, choice, initial_controls(choice) | given)
 
     @classmethod
     def posted(cls, user: User, post: QueryDict) -> "Bench":
@@ -94,7 +96,10 @@ class Bench:
         if conversation is None and (controls.get("head") or Conversation.objects.filter(pk=id).exists()):
             raise Http404("This conversation no longer exists.")
         if choice.target.format != (conversation.format if conversation else drawn.partition(" ")[0]):
-            bench = cls.new(user, asked[0], asked[1], asked[2], {"system": controls.get("system", "")})
+            given = {"system": controls.get("system", "")}
+            if conversation is None:
+                given = carried(known, controls, choice) | given
+            bench = cls(user, known, choice, initial_controls(choice) | given)
             bench.restarted = bench.surprising = True
         else:
             controls["group"] = choice.group or controls.get("group", "")
@@ -147,6 +152,31 @@ class Bench:
         path = self.path
         silent = path and path[-1].reply and not (path[-1].message.text.strip() or path[-1].message.calls)
         return path[:-1] if silent and not new else path
+
+    def require_ready(self, path: list[Turn], new: list[Message], send: bool) -> None:
+        """Raises `Refused` unless `new` can follow `path`, and with `send` be answered."""
+        if any(turn.streaming for turn in (*path, *self.path)):
+            raise Refused(STILL_WRITING)
+        if len(self.tree.turns) + len(new) > MAX_MESSAGES:
+            raise Refused(f"A conversation holds up to {MAX_MESSAGES:,} messages. Start a new one.")
+        messages = [turn.message for turn in path] + new
+        # An edit may leave calls unanswered further up: seeing the provider's answer to that is part of the job.
+        follows = bool(new) and path == self.path and new[-1].role != "tool"
+        if (send or follows) and (waiting := unanswered_calls(messages[:-1] if follows else messages)):
+            names = ", ".join(call.name for call in waiting)
+            raise Refused(f"Each tool call needs a result before the conversation can go on. Still waiting: {names}.")
+        if send and (not any(m.role in ("user", "tool") for m in messages) or messages[-1].role == "assistant"):
+            raise Refused("Type a message first.")
+
+    @property
+    def not_ready(self) -> str:
+        """Why Send would not send the previewed request yet."""
+        new = self.results() + self.draft()
+        try:
+            self.require_ready(self.base(new), new, send=True)
+        except Refused as refusal:
+            return str(refusal)
+        return ""
 
     def plan(self, path: list[Turn], new: list[Message]) -> Plan:
         return planning.plan(self.user, self.choice.connection, self.target, self.form.settings, path, new)

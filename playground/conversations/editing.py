@@ -11,7 +11,7 @@ from playground.accounts.access import MemberRequest
 from playground.wire.transcript import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult, unanswered_calls
 
 from . import screen
-from .bench import Bench
+from .bench import STILL_WRITING, Bench
 from .forms import typed_text
 from .models import Conversation
 from .tree import Tree, Turn, conversations_of
@@ -29,6 +29,8 @@ def editor(request: MemberRequest, id: str, node: int) -> HttpResponse:
 @require_POST
 def switch(request: MemberRequest, node: int) -> HttpResponse:
     bench = Bench.posted(request.user, request.POST)
+    if any(turn.streaming for turn in bench.path):
+        return screen.redraw(request, bench, ("outcome",), failure=STILL_WRITING)
     bench.head = bench.tree.newest_leaf(bench.turn(node).id)
     Conversation.objects.filter(pk=bench.id).update(head=bench.head)
     return screen.redraw(request, bench, (*screen.FORM, "turns", "state", "outcome"))
@@ -73,7 +75,7 @@ def _edited(part: Part, text: str) -> Part | None:
     if isinstance(part, Image) or (isinstance(part, Reasoning) and part.redacted):
         return part if text else None
     if isinstance(part, ToolCall):
-        return replace(part, arguments=typed_text(text, part.arguments)) if text else None
-    if isinstance(part, Text | Reasoning | ToolResult) and text:
+        return replace(part, arguments=typed_text(text, part.arguments)) if text or not part.arguments else None
+    if isinstance(part, Text | Reasoning | ToolResult) and (text or not (part.text or isinstance(part, Text))):
         return replace(part, text=typed_text(text, part.text))
     return None

@@ -8,15 +8,17 @@ from itertools import groupby
 from typing import Any
 
 from django import forms
+from msgspec.structs import replace
 
 from playground.catalog import rules
 from playground.catalog.target import Target
 from playground.catalog.typed import read_value, write_value
 from playground.catalog.types import Parameter, Values
+from playground.wire.formats import CODECS
 from playground.wire.pasted import read_json
 from playground.wire.request import extra_problem
-from playground.wire.settings import Settings
-from playground.wire.tools import read_tools
+from playground.wire.settings import Settings, Tool
+from playground.wire.tools import read_tool, read_tools
 from playground.wire.transcript import Json
 from playground.wire.verdicts import schema_problem
 
@@ -102,7 +104,7 @@ class SettingsForm(forms.Form):
         self.fields |= {
             "system": ReadField(lambda text: typed_text(text, self.stored.system)),
             "group": ReadField(_read_group),
-            "tools": ReadField(lambda text: read_tools(text, target)),
+            "tools": ReadField(partial(_read_tools, target)),
             "extra": ReadField(lambda text: _read_object(text, partial(extra_problem, target))),
             "answer_schema": ReadField(lambda text: _read_object(text, schema_problem)),
         }
@@ -143,6 +145,14 @@ class SettingsForm(forms.Form):
         return settings
 
     @cached_property
+    def savable(self) -> Settings:
+        """Each field in error keeps its stored value."""
+        values = {path: value for path, value in self.stored.values.items() if path in self.errors}
+        others = [name for name in ("group", "tools", "extra", "answer_schema") if name in self.errors]
+        stored = {name: getattr(self.stored, name) for name in others + ["mocks"] * ("tools" in others)}
+        return replace(self.settings, values=self.settings.values | values, **stored)
+
+    @cached_property
     def groups(self) -> list[Group]:
         advice = rules.advice(self.target, self.settings.values)
         rows = [
@@ -163,11 +173,13 @@ class SettingsForm(forms.Form):
         return sum(group.set_count for group in self.groups)
 
     @property
-    def mocks(self) -> list[tuple[str, str]]:
-        """While the definitions do not parse, the results that were typed for them are kept."""
-        typed = [name.removeprefix(MOCK) for name in self.controls if name.startswith(MOCK)]
-        names = typed if "tools" in self.errors else dict.fromkeys(tool.name for tool in self.settings.functions)
-        return [(name, self.controls.get(MOCK + name, "")) for name in names]
+    def mocks(self) -> list[tuple[str, str, bool]]:
+        """Each with whether its tool exists. The result of one that is being renamed or mended is kept, unseen."""
+        typed = {
+            name.removeprefix(MOCK): text for name, text in self.controls.items() if name.startswith(MOCK) and text
+        }
+        names = dict.fromkeys((tool.name for tool in self.settings.functions), "")
+        return [(name, text, name in names) for name, text in (names | typed).items()]
 
     @property
     def checks_answer(self) -> bool:
@@ -187,6 +199,11 @@ class SettingsForm(forms.Form):
 
     def _inside(self, parameter: Parameter) -> bool:
         return parameter.shown_with in self.target.unavailable
+
+
+def _read_tools(target: Target, text: str) -> list[Tool]:
+    """As the format writes them, so that rewriting the editor's text changes nothing."""
+    return [read_tool(CODECS[target.format].write_tool(tool)) for tool in read_tools(text, target)]
 
 
 def _read_group(text: str) -> str:

@@ -1,7 +1,11 @@
 """A pasted request, or a conversation in another format, becomes a new conversation. Nothing is sent."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
+from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
@@ -17,8 +21,9 @@ from playground.runs import pictures
 from playground.wire.importing import source
 from playground.wire.importing.carry import carry
 from playground.wire.importing.check import load, model_of
+from playground.wire.importing.fields import SECRETS
 from playground.wire.importing.findings import Finding, Loaded
-from playground.wire.transcript import Image, Json
+from playground.wire.transcript import Image, Json, Message, Part
 
 from . import screen, tree
 from .bench import Bench
@@ -45,6 +50,7 @@ def dialog(request: MemberRequest) -> HttpResponse:
         if "confirm" in request.POST and checked.loaded:
             conversation = _create(request.user, checked.loaded, "Imported", checked.body)
             return HttpResponseClientRedirect(conversation.get_absolute_url())
+        checked.loaded = checked.loaded and _with_pictures(checked.loaded)
     except ValueError as error:
         quiet = not request.POST.get("source", "").strip() and "confirm" not in request.POST
         return render(request, "conversations/import_report.html", {"error": "" if quiet else str(error)})
@@ -62,13 +68,17 @@ def fix(request: MemberRequest, id: str, finding: str) -> HttpResponse:
     accepted = [finding, *(found.id for found in origin.findings if found.applied)]
     before, after = (load(origin.body, target, chosen) for chosen in (accepted[1:], accepted))
     settings = conversation.settings
-    for path in before.settings.values.keys() - after.settings.values.keys():
-        settings.values.pop(path, None)
-    settings.values |= {p: v for p, v in after.settings.values.items() if before.settings.values.get(p) != v}
-    changed = before.messages != after.messages
-    conversation.origin = _origin(origin.heading, _with_pictures(request.user, after), origin.body)
+    old, new = before.settings.values, after.settings.values
+    # A value that has been set by hand since then stays.
+    fixed = {path: new.get(path) for path in old | new if old.get(path) == settings.values.get(path) != new.get(path)}
+    settings.values = {path: value for path, value in (settings.values | fixed).items() if value is not None}
+    changed, after = before.messages != after.messages, _with_pictures(after, partial(pictures.store, request.user))
+    conversation.origin = _origin(origin.heading, after, origin.body)
     if changed:
         tree.extend(conversation, None, after.messages)
+        messages.success(
+            request, "The mended history is a new branch. The earlier one stays, at ‹ on the first message."
+        )
     conversation.save()
     return HttpResponseClientRedirect(conversation.get_absolute_url())
 
@@ -87,11 +97,11 @@ def open_in(request: MemberRequest, format: str) -> HttpResponse:
         )
     provider = next((p for p in able if p is bench.target.provider or bench.target.model.id in p.models), able[0])
     choice = choose(bench.known, provider.id, format, bench.target.model.id)
-    messages = [turn.message for turn in bench.path if turn.message.parts]
-    loaded = carry(bench.form.settings, messages, bench.target, choice.target)
+    history = [turn.message for turn in bench.path if turn.message.parts]
+    loaded = carry(bench.form.settings, history, bench.target, choice.target)
     if provider is not bench.target.provider:
         problem = f"{bench.target.provider.name} has no {FORMATS[choice.target.format]} format."
-        loaded.findings.insert(0, Finding("provider", "provider", problem, f"Use {provider.name}", True, True))
+        loaded.findings.insert(0, _made("provider", problem, f"Use {provider.name}"))
     conversation = _create(request.user, loaded, f"Carried over from {FORMATS[bench.target.format]}")
     return HttpResponseClientRedirect(conversation.get_absolute_url())
 
@@ -108,6 +118,9 @@ def _check(post: QueryDict) -> Checked:
         models = (post.get("to_model"), model_of(pasted.body, provider), post.get("model"), provider.models[0])
         checked.target = resolve(provider, formats[0], next(m for m in models if m and m in provider.models))
         checked.loaded = load(pasted.body, checked.target, post.getlist("accept"))
+        if pasted.url and not asked and not source.is_addressed_to(pasted, provider):
+            problem = "No provider here has the command’s address."
+            checked.loaded.findings.insert(0, _made("address", problem, f"Use {provider.name}"))
         if len(checked.loaded.messages) > tree.MAX_MESSAGES:
             raise ValueError(f"A conversation holds up to {tree.MAX_MESSAGES:,} messages.")
     return checked
@@ -115,26 +128,46 @@ def _check(post: QueryDict) -> Checked:
 
 @transaction.atomic
 def _create(user: User, loaded: Loaded, heading: str, body: Json | None = None) -> Conversation:
+    loaded = _with_pictures(loaded, partial(pictures.store, user))
     conversation = tree.create(user, loaded.settings, loaded.messages)
-    conversation.origin = _origin(heading, _with_pictures(user, loaded), body)
+    conversation.origin = _origin(heading, loaded, body)
     tree.extend(conversation, None, loaded.messages)
     return conversation
 
 
 def _origin(heading: str, loaded: Loaded, body: Json | None) -> Origin:
-    open_fixes = any(finding.fix and not finding.applied for finding in loaded.findings)
-    return Origin(heading, loaded.findings, body if open_fixes else None)
+    open_fixes = body and any(finding.fix and not finding.applied for finding in loaded.findings)
+    return Origin(heading, loaded.findings, _without_secrets(body) if open_fixes else None)
 
 
-def _with_pictures(user: User, loaded: Loaded) -> Loaded:
-    """Stores embedded images as uploads."""
+def _without_secrets(value: Any, depth: int = 2) -> Any:
+    """The body's own fields and their options; deeper names belong to schemas and messages."""
+    if not (depth and isinstance(value, dict)):
+        return value
+    return {name: "" if name.lower() in SECRETS else _without_secrets(item, depth - 1) for name, item in value.items()}
+
+
+def _with_pictures(loaded: Loaded, keep: Callable[[pictures.Fitted], Image] | None = None) -> Loaded:
+    """Checks embedded images, and with `keep` makes them uploads. One that cannot be used is dropped and listed."""
+
+    def checked(part: Part, where: str) -> Part | None:
+        if not (isinstance(part, Image) and part.url.startswith("data:")):
+            return part
+        try:
+            fitted = pictures.from_data_url(part.url)
+        except ValueError as error:
+            loaded.findings.append(_made(where, f"Its image cannot be used. {error}", "Drop the image"))
+            return None
+        loaded.findings += [_made(where, fitted.note, "Convert it")] if fitted.note else []
+        return keep(fitted) if keep else part
+
+    result = []
     for number, message in enumerate(loaded.messages, 1):
-        for place, part in enumerate(message.parts):
-            if isinstance(part, Image) and part.url.startswith("data:"):
-                try:
-                    message.parts[place], note = pictures.from_url(user, part.url)
-                except ValueError as error:
-                    raise ValueError(f"The image in message {number} cannot be used. {error}") from None
-                if note:
-                    loaded.findings.append(Finding("image", f"message {number}", note, "Convert it", True, True))
-    return loaded
+        if parts := [part for each in message.parts if (part := checked(each, f"message {number}"))]:
+            result.append(Message(message.role, parts))
+    return Loaded(loaded.settings, result, loaded.findings)
+
+
+def _made(where: str, problem: str, fix: str) -> Finding:
+    """A change that has been made."""
+    return Finding(where, where, problem, fix, required=True, applied=True)

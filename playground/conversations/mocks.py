@@ -1,6 +1,8 @@
 """When a loop on mock results stops, and why."""
 
-from playground.wire.settings import Settings
+from playground.runs.models import Run
+from playground.runs.pieces import settings_of
+from playground.wire.settings import Settings, differences
 
 from .tree import Turn
 
@@ -16,6 +18,9 @@ def reason_to_stop(path: list[Turn], settings: Settings, rounds: int) -> str | N
     *before, calls = [reply.message.calls for reply in replies]
     if not calls:
         return f"Mock run ended after {count}: the model answered."
+    last = Run.objects.defer("reply").filter(pk=path[-1].run_id or "").first()
+    if not last or differences(settings_of([last])[last.pk].reusable(), settings):
+        return f"Mock run ended after {count}: the settings changed."
     made = {(call.name, call.arguments) for earlier in before for call in earlier}
     if repeated := next((call for call in calls if (call.name, call.arguments) in made), None):
         return f"Mock run ended after {count}: the model repeated an identical call to {repeated.name}."

@@ -33,7 +33,7 @@ def keep(user: User, typed_name: str, settings: Settings) -> dict[str, Any]:
     """Saves a preset, and returns the `outcome` or `failure` to show."""
     if not 0 < len(name := plain_text(" ".join(typed_name.split()))) <= 60:
         return {"failure": "Not saved. A preset needs a name of up to 60 characters."}
-    _, created = Preset.objects.update_or_create(owner=user, name=name, defaults={"settings": settings})
+    _, created = Preset.objects.update_or_create(owner=user, name=name, defaults={"settings": settings.reusable()})
     return {"outcome": f"Preset “{name}” is {'saved' if created else 'updated'}."}
 
 
@@ -44,7 +44,8 @@ def load(request: MemberRequest, pk: int) -> HttpResponse:
     if bench.conversation and bench.form.is_valid():
         bench.conversation.use(bench.form.settings)
         bench.conversation.save(update_fields=["settings", "provider", "format", "model"])
-    return screen.redraw(request, bench, WHOLE, loaded=True, outcome=f"Preset “{preset.name}” is loaded.")
+    outcome = f"Preset “{preset.name}” is loaded: {bench.target.model.id} at {bench.target.provider.name}."
+    return screen.redraw(request, bench, WHOLE, loaded=True, outcome=outcome)
 
 
 @require_POST

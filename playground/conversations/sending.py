@@ -8,14 +8,13 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 from django_htmx.http import replace_url, trigger_client_event
-from msgspec.structs import replace
 
 from playground.accounts.access import MemberRequest
 from playground.costs.budgets import Refused
 from playground.runs.start import Plan, start_run
 from playground.wire.formats.base import Unsendable
 from playground.wire.settings import Settings
-from playground.wire.transcript import Message, Role, unanswered_calls
+from playground.wire.transcript import Message, Role
 
 from . import editing, mocks, screen, thread, tree
 from .bench import Bench
@@ -97,11 +96,11 @@ def run_with_mocks(request: MemberRequest, bench: Bench, round: int) -> HttpResp
 def _commit(
     request: MemberRequest, bench: Bench, path: list[Turn], new: list[Message], send: bool, used_draft: bool = False
 ) -> HttpResponse:
-    check_branch(bench, path, new, send)
+    bench.require_ready(path, new, send)
     plan = bench.plan(path, new) if send else None
     settings, was_new, appends = bench.form.settings, bench.conversation is None, path == bench.path
-    spent = [p.path for p in bench.target.parameters.values() if send and p.single_use and p.path in settings.values]
-    kept = replace(settings, values={path: value for path, value in settings.values.items() if path not in spent})
+    kept = settings.reusable() if send else settings
+    spent = settings.values.keys() - kept.values.keys()
     turns = _save(bench, kept, path[-1].id if path else None, new, plan)
     for turn in turns:
         bench.tree.add(turn)
@@ -119,22 +118,6 @@ def _commit(
     response = screen.redraw(request, bench, regions, **more)
     trigger_client_event(response, "saved", {"draft": used_draft, "awaiting": bool(bench.awaiting)}, after="swap")
     return replace_url(response, bench.address) if was_new else response
-
-
-def check_branch(bench: Bench, path: list[Turn], new: list[Message], send: bool) -> None:
-    """Raises `Refused` unless `new` can follow `path`."""
-    if any(turn.streaming for turn in path):
-        raise Refused("The last reply is still being written. Wait for it, or stop it.")
-    if len(bench.tree.turns) + len(new) > tree.MAX_MESSAGES:
-        raise Refused(f"A conversation holds up to {tree.MAX_MESSAGES:,} messages. Start a new one.")
-    messages = [turn.message for turn in path] + new
-    # An edit may leave calls unanswered further up: seeing the provider's answer to that is part of the job.
-    before_draft = messages[:-1] if len(new) in (1, 2) and path == bench.path and new[-1].role != "tool" else messages
-    if (send or before_draft is not messages) and (waiting := unanswered_calls(before_draft)):
-        names = ", ".join(call.name for call in waiting)
-        raise Refused(f"Each tool call needs a result before the conversation can go on. Still waiting: {names}.")
-    if send and (not any(m.role in ("user", "tool") for m in messages) or messages[-1].role == "assistant"):
-        raise Refused("Type a message first.")
 
 
 @transaction.atomic

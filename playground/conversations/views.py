@@ -3,6 +3,7 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import trigger_client_event
 
 from playground.accounts.access import MemberRequest
 from playground.wire.tools import write_tools
@@ -31,17 +32,20 @@ def conversation(request: MemberRequest, id: str) -> HttpResponse:
 
 @require_POST
 def draw(request: MemberRequest) -> HttpResponse:
-    """The form as it now stands, or its estimate if only the draft has changed. Valid settings are saved."""
+    """The form as it now stands, or its estimate if only the draft has changed. What is valid is saved."""
     bench = Bench.posted(request.user, request.POST)
     form, saved = bench.form, bench.conversation
     if not (request.POST.get("edited") or bench.surprising):
         return screen.redraw(request, bench, screen.DRAFT)
     if "tools" not in form.errors and request.POST.get("editing") != "tools":
         form.controls["tools"] = write_tools(form.settings.tools, bench.target)
-    if saved and form.is_valid() and form.settings != saved.settings:
-        saved.use(form.settings)
+    # A tab that is behind the conversation would undo what was set in the one that went on.
+    if saved and bench.head == saved.head_id and form.savable != saved.settings:
+        saved.use(form.savable)
         saved.save(update_fields=["settings", "provider", "format", "model"])
-    return screen.redraw(request, bench)
+    response = screen.redraw(request, bench)
+    unforeseen = bench.choice.notes or (bench.surprising and not bench.restarted)
+    return trigger_client_event(response, "unforeseen") if unforeseen else response
 
 
 @require_GET

@@ -43,7 +43,7 @@ def draw(request: MemberRequest) -> HttpResponse:
 @sending.action
 def send(request: MemberRequest, bench: Bench) -> HttpResponse:
     board = Board.posted(bench)
-    sending.check_branch(bench, bench.base(board.new), board.new, send=True)
+    bench.require_ready(bench.base(board.new), board.new, send=True)
     board.comparison = _start(board)
     response = screen.redraw(request, bench, ("state", "outcome"))
     _with_columns(request, response, {"board": board, "new_replies": True} | _replies(board.comparison))

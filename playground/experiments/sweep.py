@@ -16,13 +16,13 @@ from playground.wire.formats.base import Unsendable
 from playground.wire.request import build
 from playground.wire.settings import Settings
 
-from .variants import AXES, LONG, ROLES, SINGLE_USE, SPOKEN, Derived, derive
+from .variants import AXES, LONG, ROLES, SPOKEN, Derived, derive
 
 MAX_COMBINATIONS = 200
 MAX_VARIANTS = 24
 UNSET = "unset"
 # These name or leave something at the provider, once for each request.
-NEVER_REPEATED = {*SINGLE_USE, PASTED, "store"}
+NEVER_REPEATED = {*PASTED, "store"}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 from django.utils.text import Truncator
 
-from playground.catalog.data import PARAMETERS
+from playground.catalog.data import PARAMETERS, SINGLE_USE
 from playground.catalog.target import Target
 from playground.catalog.typed import write_value
 from playground.catalog.types import FORMATS
@@ -21,7 +21,6 @@ from playground.wire.transcript import Message
 
 AXES = ("provider", "format", "model")
 ROLES = {parameter.path: parameter.role for parameter in PARAMETERS if parameter.role}
-SINGLE_USE = {parameter.path for parameter in PARAMETERS if parameter.single_use}
 # Short names that are the same in every format.
 SPOKEN = {"effort": "effort", "max_output": "max tokens", "thinking": "thinking", "json": "output", "stop": "stop"}
 LONG = {"system": "system prompt", "tools": "tools", "extra": "extra JSON"}

@@ -71,14 +71,18 @@ def store(owner: User, fitted: Fitted) -> Image:
     return Image(UPLOAD_SCHEME + digest)
 
 
+def from_data_url(url: str) -> Fitted:
+    try:
+        data = base64.b64decode(url.partition(";base64,")[2])
+    except ValueError:
+        raise ValueError("The data URL is not valid base64.") from None
+    return fit(data)
+
+
 def from_url(owner: User, url: str) -> tuple[Image, str]:
     """The image and a note. A data URL is stored as an upload; an https one is the provider's to fetch, never ours."""
     if url.startswith("data:"):
-        try:
-            data = base64.b64decode(url.partition(";base64,")[2])
-        except ValueError:
-            raise ValueError("The data URL is not valid base64.") from None
-        fitted = fit(data)
+        fitted = from_data_url(url)
         return store(owner, fitted), fitted.note
     if not HTTPS_URL.fullmatch(url):
         raise ValueError("Give an image address that starts with https://, with no spaces in it.")

@@ -3,7 +3,9 @@
 import json
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from playground.catalog.data import SINGLE_USE
 from playground.catalog.target import Target
 from playground.catalog.types import Format, ToolKind, Value, Values
 
@@ -42,6 +44,10 @@ class Settings(Struct, omit_defaults=True):
     @classmethod
     def initial(cls, target: Target) -> "Settings":
         return cls(target.provider.id, target.format, target.model.id, values=target.initial_values)
+
+    def reusable(self) -> "Settings":
+        """Without the values that are meant for one request."""
+        return replace(self, values={path: value for path, value in self.values.items() if path not in SINGLE_USE})
 
     @property
     def wire_model(self) -> str:

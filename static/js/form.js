@@ -8,8 +8,9 @@ const TYPING = 250;
 let timer;
 let edited = false;
 let overtaken = false;
-// Resolves once a change of provider, model, format or choice has been drawn.
+// Resolves once a change of provider, model, format or choice has been drawn: to false if it changed more than that.
 let structural = null;
+let restored = {};
 
 export function redraw(delay = 0) {
   clearTimeout(timer);
@@ -24,6 +25,14 @@ export function cancelRedraw() {
 export function whenDrawn() {
   if (structural && overtaken) redraw();
   return structural?.promise;
+}
+
+// Draws the form with these values in place of its own.
+export function redrawWith(values) {
+  restored = values;
+  edited = true;
+  structural ??= Promise.withResolvers();
+  redraw();
 }
 
 function changed(control) {
@@ -45,13 +54,17 @@ form.addEventListener("change", (event) => event.target.name === "tools" && chan
 redrawer.addEventListener("htmx:configRequest", ({ detail: { parameters } }) => {
   parameters.editing = document.activeElement.name ?? "";
   parameters.edited = edited ? "1" : "";
+  Object.assign(parameters, restored);
   overtaken = false;
 });
+redrawer.addEventListener("unforeseen", () => structural?.resolve(false));
 redrawer.addEventListener("htmx:beforeOnLoad", (event) => overtaken && event.preventDefault());
 for (const ending of ["htmx:afterOnLoad", "htmx:sendError"]) {
   redrawer.addEventListener(ending, () => {
+    if (overtaken) return;
     edited = false;
-    structural?.resolve();
+    restored = {};
+    structural?.resolve(true);
     structural = null;
   });
 }

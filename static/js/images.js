@@ -4,10 +4,10 @@ import { toast } from "./say.js";
 
 const attached = document.getElementById("attached");
 const composer = attached.parentElement;
-let uploads = Promise.resolve();
+let uploads;
 let running = 0;
 
-// Send waits for this, so that an image is never left behind.
+// Send waits for this, which says whether every image arrived, so that none is left behind.
 export const whenUploaded = () => (running ? uploads : undefined);
 
 function upload(field, values) {
@@ -18,20 +18,19 @@ function upload(field, values) {
     const body = new FormData();
     body.append(field, value);
     const chip = attached.appendChild(Object.assign(document.createElement("div"), { className: "chip", textContent: "Attaching…" }));
-    running++;
-    uploads = uploads.then(() => post(menu.dataset.upload, body, chip)).finally(() => running--);
+    const earlier = running++ ? uploads : Promise.resolve(true);
+    uploads = earlier.then(async (fine) => (await post(menu.dataset.upload, body, chip)) && fine).finally(() => running--);
   }
 }
 
 async function post(url, body, chip) {
   const headers = JSON.parse(document.body.getAttribute("hx-headers"));
   const response = await fetch(url, { method: "POST", body, headers }).catch(() => null);
-  if (response?.ok && !response.redirected) chip.outerHTML = await response.text();
-  else {
-    chip.remove();
-    toast("The image could not be uploaded. A file may be up to 40 MB.");
-  }
+  const html = response?.ok && !response.redirected ? await response.text() : "";
+  chip.outerHTML = html;
+  if (!html) toast("The image could not be uploaded. A file may be up to 40 MB.");
   redraw();
+  return html.includes('name="image"');
 }
 
 form.addEventListener("change", ({ target }) => {

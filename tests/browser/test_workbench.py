@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser.steps import button, send, violations
+from tests.streams import delta, finish, sse
 from tests.upstream import KEY
 
 
@@ -81,6 +82,55 @@ def test_a_run_with_mocks_says_why_it_ended(page, message, reason):
     button(page, "Run with mocks").click()
     expect(page.locator("#outcome")).to_contain_text(f"after 2 requests: the model {reason}")
     expect(page.locator("[data-status=completed]")).to_have_count(2)
+
+
+def test_stop_between_two_rounds_ends_a_run_with_mocks(page, provider):
+    call = {"index": 0, "id": "a", "function": {"name": "get_weather", "arguments": "{}"}}
+    provider.will(sse(delta(tool_calls=[call]), finish("tool_calls"), b"[DONE]"))
+    held = []
+    page.route("**/ending", lambda route: held.append(route))
+    page.goto("/?provider=zai")
+    page.get_by_role("button", name="Tool calls").click()
+    with page.expect_request("**/ending"):
+        button(page, "Run with mocks").click()
+    button(page, "Stop").click()
+    with page.expect_response("**/bench/draw"):
+        held[0].continue_()
+    expect(button(page, "Send")).to_be_enabled()
+    assert len(provider.received) == 1
+    page.fill("[name=tool_result]", "Half a result")
+    page.reload()
+    expect(page.locator("[name=tool_result]")).to_have_value("Half a result")
+
+
+@pytest.mark.parametrize("change", ["model", "image"])
+def test_a_send_that_had_to_wait_is_dropped_when_the_wait_ends_in_a_notice(page, provider, change):
+    page.goto(f"/?provider=zai&model={'glm-5.2' if change == 'model' else 'glm-5.3-flash'}")
+    with page.expect_response("**/bench/draw"):
+        page.check('[name="thinking.type"]' + ("[value=disabled]" if change == "model" else "[value=enabled]"))
+    held = []
+    page.route("**/bench/draw" if change == "model" else "**/images", lambda route: held.append(route), times=1)
+    if change == "model":
+        page.select_option("[name=model]", "glm-5.3")
+    else:
+        page.set_input_files("#image-files", {"name": "a.heic", "mimeType": "image/heic", "buffer": b"no"})
+    page.fill("[name=message]", "Hi")
+    button(page, "Send").click()
+    held[0].continue_()
+    expect(page.locator("#toast")).to_contain_text("Nothing was sent")
+    assert provider.received == []
+
+
+def test_a_new_conversations_settings_survive_a_reload_but_not_a_link(page):
+    page.goto("/?provider=zai")
+    page.select_option("[name=provider]", "demo")
+    expect(page.locator("#about-demo")).to_be_visible()
+    page.fill("[name=max_tokens]", "100")
+    page.reload()
+    expect(page.locator("[name=provider]")).to_have_value("demo")
+    expect(page.locator("[name=max_tokens]")).to_have_value("100")
+    page.get_by_role("link", name="New conversation").click()
+    expect(page.locator("[name=max_tokens]")).to_have_value("")
 
 
 def test_images_are_picked_pasted_dropped_or_named(page, provider):

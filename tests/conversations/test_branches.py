@@ -59,3 +59,11 @@ def test_system_messages_alone_are_not_sent(screen, upstream):
     page = screen().click("[hx-post$='add/system']", message="Rule").send("")
     assert "Type a message" in page.text("#outcome")
     assert upstream.received == []
+
+
+def test_a_streaming_reply_cannot_be_hidden_behind_another_branch(screen):
+    page = (
+        screen(provider="demo").send("/echo One").click("[hx-post*=regenerate]").post("/bench/send", message="/stall")
+    )
+    for button in "[hx-post*=regenerate]", "[aria-label='Previous branch']":
+        assert "still being written" in page.click(button).text("#outcome")

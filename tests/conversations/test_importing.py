@@ -92,3 +92,30 @@ def test_another_format_gets_the_conversation_and_a_list_of_what_stayed_behind(s
     assert [item["content"] for item in body["input"]] == ["One", "Hello", "Two"]
     assert (body["instructions"], body["reasoning"]) == ("Rule", {"effort": "low"})
     assert Conversation.objects.count() == 2
+
+
+def test_a_key_in_the_body_is_not_kept_for_a_later_fix(owner):
+    page = imported(owner, {"messages": [ASKED], "api_key": "sk-in-the-body", "max_tokens": 50}, to_format="chat")
+    assert "sk-in-the-body" not in database_text()
+    assert page.click(".findings button").controls["max_tokens"] == ["1024"]
+
+
+def test_a_fix_leaves_a_value_that_was_set_since(owner):
+    page = imported(owner, {"messages": [ASKED], "max_tokens": 50}, to_format="chat").set(max_tokens="9000")
+    assert page.click(".findings button").controls["max_tokens"] == ["9000"]
+
+
+def test_an_address_that_no_provider_has_is_listed(owner):
+    body = json.dumps({"model": "glm-5.3", "messages": [ASKED]})
+    report = soup(post(owner, f"curl http://127.0.0.1:9/v1/chat/completions -d '{body}'"))
+    assert "No provider here has the command’s address. Use Z.ai" in words(report)
+
+
+def test_a_shortened_image_is_dropped_and_listed(owner):
+    content = [
+        {"type": "text", "text": "Hi"},
+        {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBO..."}},
+    ]
+    body = {"model": "glm-5.3-flash", "messages": [{"role": "user", "content": content}]}
+    assert "Drop the image" in words(soup(post(owner, body)))
+    assert imported(owner, body).text(".said") == "Hi"

@@ -5,6 +5,7 @@ import pytest
 from playground.catalog.target import resolve
 from playground.conversations.models import Conversation
 from playground.providers.registry import connections
+from tests.screen import Screen
 
 HI = [{"role": "user", "content": "Hi"}]
 
@@ -154,3 +155,26 @@ def test_an_address_opens_a_conversation_and_sends_nothing(screen, upstream):
     assert "EvoLink has no Messages format" in page.text("#notices")
     assert "EvoLink has no glm-9" in page.text("#notices")
     assert upstream.bodies == []
+
+
+def test_settings_that_were_never_sent_move_to_another_format(screen, upstream):
+    page = screen("messages").set({"output_config.effort": "low", "top_k": "5", "tools": '{"name": "f"}'})
+    assert "top_k was left behind" in page.set(format="responses").text("#notices")
+    page.send()
+    body = upstream.bodies[0]
+    assert body.keys() == {"model", "input", "stream", "reasoning", "tools"}
+    assert (body["reasoning"], body["tools"][0]["name"]) == ({"effort": "low"}, "f")
+    assert screen().set(format="messages").text("#notices") == ""
+
+
+def test_one_bad_field_does_not_keep_the_others_from_being_saved(screen):
+    page = screen().send(temperature="0.5").set(temperature="7", system="Rule").reload()
+    assert (page.controls["temperature"], page.controls["system"]) == (["0.5"], ["Rule"])
+
+
+def test_a_tab_that_is_behind_does_not_overwrite_the_settings(screen, owner):
+    page = screen().send()
+    behind = Screen(owner, page.url)
+    page.send(system="Rule")
+    behind.set(temperature="0")
+    assert page.reload().controls["system"] == ["Rule"]

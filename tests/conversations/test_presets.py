@@ -42,3 +42,8 @@ def test_every_example_is_offered_somewhere_and_runs(owner):
 @pytest.mark.parametrize("slug", ["image", "no-thinking"])
 def test_an_example_that_the_provider_cannot_run_is_absent(screen, slug):
     assert screen(provider="seedrouter").one(f"#example-{slug}") is None
+
+
+def test_a_preset_holds_no_request_id(screen):
+    screen().click("#preset-save", preset_name="A", request_id="req-000001")
+    assert screen().click("#preset-list [hx-post]:not([hx-confirm])").controls["request_id"] == [""]

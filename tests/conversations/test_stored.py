@@ -111,3 +111,8 @@ def test_a_deletion_that_is_not_confirmed_changes_nothing(page, upstream, owner)
     response = owner.post(f"/stored/{StoredResponse.objects.get().pk}/delete", follow=True)
     assert "may still be stored" in words(soup(response))
     assert not StoredResponse.objects.get().deleted
+
+
+def test_a_pasted_id_that_local_history_overrides_is_flagged(screen):
+    page = screen("responses").set(previous_response_id="resp_x", local_history="on")
+    assert "The pasted id is not sent" in page.text("#notices")

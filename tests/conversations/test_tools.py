@@ -121,3 +121,32 @@ def test_a_run_that_ends_while_its_page_is_drawn_still_gets_its_ending(screen, u
     [reply] = screen().post("/bench/send", message="Hi", tools=TOOL).replies
     assert reply["data-status"] == "streaming"
     assert soup(owner.get(reply["data-ending"])).select_one("[name=tool_result]")
+
+
+def test_a_run_with_mocks_does_not_follow_a_change_of_provider(screen, upstream):
+    page = screen(provider="demo").set(tools=TOOL).set({"mock.weather": "fine"}).post("/bench/mocks/0", message="Oslo")
+    runs_end()
+    assert "settings changed" in page.set(provider="zai").post("/bench/mocks/1").text("#outcome")
+    assert upstream.received == []
+
+
+def test_a_mock_survives_its_tools_name_being_retyped(screen):
+    page = screen().set(tools=TOOL).set({"mock.weather": "fine"})
+    assert page.set(tools=TOOL.replace("weather", "weathe")).set(tools=TOOL).controls["mock.weather"] == ["fine"]
+
+
+def test_the_editors_rewrite_is_not_a_change(screen):
+    assert screen().send(tools='{"name": "f"}').click("[hx-post*=regenerate]").text(".changes") == ""
+
+
+def test_an_edit_keeps_a_call_that_never_had_arguments(screen, upstream):
+    upstream.will(calling(call(0, "", "a")))
+    assert screen().send(tools=TOOL).edit(1, {}).one("[data-part=tool_call]")
+
+
+def test_the_request_tab_says_why_send_would_wait(screen, upstream, owner):
+    upstream.will(calling(call(0, "{}", "a")))
+    page = screen().send(tools=TOOL).set(tab="request")
+    assert "needs a result" in page.text("#wire-request .notice")
+    assert owner.get(page.one("#wire-request .notice a")["href"]).status_code == 200
+    assert screen().set(tab="code").text("#wire-code .notice") == "Type a message first."

@@ -75,8 +75,12 @@ def providers_for(pasted: Pasted, providers: list[Provider], current: Provider, 
     able = [provider for provider in (current, *providers) if format in provider.paths]
     if not able:
         raise ValueError(f"No provider here has the {FORMATS[format]} format.")
+    return next((provider for provider in able if is_addressed_to(pasted, provider)), able[0])
+
+
+def is_addressed_to(pasted: Pasted, provider: Provider) -> bool:
     origin = _origin(pasted.url)
-    return next((provider for provider in able if origin and origin in _origins(provider)), able[0])
+    return origin is not None and origin in _origins(provider)
 
 
 def _read_body(text: str) -> Json:
