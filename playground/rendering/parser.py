@@ -9,6 +9,8 @@ from urllib.parse import quote
 
 import comrak
 
+# Twice what 131,072 tokens come to.
+MAX_BLOCK_CHARACTERS = 1_100_000
 MAX_STRAY_OPENERS = 200
 MAX_AT_SIGNS_A_LINE = 100
 MAX_BRACKETS_A_URL = 1000
@@ -51,7 +53,7 @@ def parse(source: str) -> str:
 
 def is_too_costly(source: str) -> bool:
     checks = (_has_sparse_table, _has_stray_openers, _has_crowded_addresses, _has_bracketed_url)
-    return any(check(source) for check in checks)
+    return len(source) > MAX_BLOCK_CHARACTERS or any(check(source) for check in checks)
 
 
 def _has_sparse_table(source: str) -> bool:

@@ -10,11 +10,11 @@ from django.core.cache.backends.locmem import LocMemCache
 from django.core.cache.backends.redis import RedisCache
 from redis import RedisError
 
+from .services import IN_MEMORY
+
 logger = logging.getLogger(__name__)
 TIMEOUTS = {"socket_timeout": 1, "socket_connect_timeout": 1}
 RETRY_SECONDS = 5
-# Enough that guesses at other usernames do not push a throttled one out.
-OWN = {"OPTIONS": {"MAX_ENTRIES": 100_000}}
 
 
 @functools.cache
@@ -41,6 +41,6 @@ class SharedCache(BaseCache):
 
     def __init__(self, url: str, params: dict[str, Any]) -> None:
         super().__init__(params)
-        self.shared, self.own = _redis(url, self.key_prefix), LocMemCache("without-redis", OWN)
+        self.shared, self.own = _redis(url, self.key_prefix), LocMemCache("without-redis", IN_MEMORY)
 
     add, get, set, touch, delete, incr = map(_wherever_possible, ("add", "get", "set", "touch", "delete", "incr"))

@@ -30,6 +30,9 @@ class Socket(WebSocketProtocol):  # type: ignore[misc]
 
     def sendMessage(self, *arguments: Any, **options: Any) -> None:
         """Daphne's 1 MiB limit is for what comes in. A page that joins a long reply late is sent more at once."""
+        # A page that has begun to close is not an error of ours.
+        if self.state != self.STATE_OPEN:
+            return
         limit, self.maxMessagePayloadSize = self.maxMessagePayloadSize, 0
         try:
             super().sendMessage(*arguments, **options)

@@ -12,6 +12,8 @@ from .environment import setting
 
 # How long a request waits for a lock or a connection before it is refused.
 WAIT_SECONDS = 10
+# With the default of 300 entries, guesses at other usernames would push a throttled one out of the cache.
+IN_MEMORY = {"OPTIONS": {"MAX_ENTRIES": 100_000}}
 ENCODED = "with any punctuation in the password percent-encoded"
 
 
@@ -21,7 +23,7 @@ def database(data_folder: Path) -> dict[str, Any]:
         found = _parsed(url)
     if found["ENGINE"].endswith("sqlite3"):
         # Without IMMEDIATE, a transaction that reads and then writes fails under contention instead of waiting.
-        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST"
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
         return found | {"OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": WAIT_SECONDS, "init_command": pragmas}}
     options = {
         # The pool waits twice as long after each failure to connect. Giving up early lets the next request try at once.
@@ -36,7 +38,7 @@ def database(data_folder: Path) -> dict[str, Any]:
 
 def cache() -> dict[str, Any]:
     if not (url := redis_url()):
-        return {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
+        return {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"} | IN_MEMORY
     return {"BACKEND": "playground.site.cache.SharedCache", "LOCATION": url, "KEY_PREFIX": "glm-playground"}
 
 

@@ -72,9 +72,6 @@ STATIC_URL = f"/static/{zlib.crc32(repr(_stamps).encode()):08x}/"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": database(DATA_DIR)}
 CACHES = {"default": cache()}
-if CACHES["default"]["BACKEND"].endswith("LocMemCache"):
-    # With the default of 300, guesses at other usernames would push a throttled one out of the cache.
-    CACHES["default"]["OPTIONS"] = {"MAX_ENTRIES": 100_000}
 CHANNEL_LAYERS = channel_layers()
 
 AUTH_USER_MODEL = "accounts.User"

@@ -166,3 +166,7 @@ def test_code_past_the_size_limit_is_plain():
 def test_code_that_would_make_a_lexer_backtrack_is_plain():
     code = "int a" + " " * 19_000 + "!"
     assert highlight(code, "c") == code
+
+
+def test_a_block_far_past_any_real_reply_stays_plain():
+    assert "<strong>" not in render("word **b** " * 110_000)
