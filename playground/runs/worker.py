@@ -11,11 +11,8 @@ from typing import Any, TypeVar
 
 import httpx
 from django.db import connection
-from django.utils import timezone
 
-from playground.catalog.data import PROVIDERS
 from playground.costs.models import Entry
-from playground.costs.rates import list_rates
 from playground.demo.transport import DemoTransport
 from playground.wire.call import new_client
 from playground.wire.endings import Ending
@@ -32,9 +29,9 @@ logger = logging.getLogger(__name__)
 TICK_SECONDS = 1.0
 # A viewer that subscribes just after the end is served from memory.
 LINGER_SECONDS = 10
-# With this many runs, each reads its connection ten times a second and not once an event.
+# With this many runs, each rests between reads of its connection, for longer the more there are.
 BUSY_RUNS = 10
-BUSY_REST = 0.1
+REST_A_RUN, SHORTEST_REST, LONGEST_REST = 0.002, 0.1, 0.3
 LAPSE_SECONDS = 1.5
 # Longer than one wait for a locked database.
 SHUT_DOWN_SECONDS = 15
@@ -51,7 +48,7 @@ class Worker:
         self.chores: list[tuple[float, Callable[[], Awaitable[None]]]] = [(LAPSE_SECONDS, self._end_lapsed)]
         self.wake = asyncio.Event()
         self.writer = ThreadPoolExecutor(1, "recorder")
-        # Not the loop's own threads: a database that hangs must not hold up name lookups and static files.
+        # Not the loop's own threads: a database that hangs must not hold up name lookups.
         self.readers = ThreadPoolExecutor(6, "query")
         self.suspects: set[str] = set()
         self.peers = Peers()
@@ -65,7 +62,6 @@ class Worker:
             self.spawn(self._record_forever())
             self.spawn(self.peers.stay_connected())
             self.spawn(self.forwarder.forward_forever())
-            self.loop.call_later(0.2, self.loop.run_in_executor, None, self._warm_up)
             for seconds, chore in self.chores:
                 self.spawn(self._repeat(seconds, chore))
 
@@ -126,7 +122,8 @@ class Worker:
 
     @property
     def rest(self) -> float:
-        return BUSY_REST if len(self.live) >= BUSY_RUNS else 0
+        runs = len(self.live)
+        return min(max(runs * REST_A_RUN, SHORTEST_REST), LONGEST_REST) if runs >= BUSY_RUNS else 0
 
     def client(self, simulated: bool) -> httpx.AsyncClient:
         return self._demo_client if simulated else self._network_client
@@ -143,12 +140,6 @@ class Worker:
         self.tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             logger.error("A background task failed", exc_info=error)
-
-    def _warm_up(self) -> None:
-        """The slow first uses, made before a person waits for them."""
-        self.client(simulated=False)
-        for provider in PROVIDERS.values():
-            list_rates(provider, provider.models[0], timezone.now().date())
 
     def _launch(self, job: Job) -> None:
         live = LiveRun(job, self.client(job.entry.kind == Entry.Kind.SIMULATED), self.wake.set)

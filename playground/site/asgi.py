@@ -1,4 +1,4 @@
-"""The ASGI application: static files, Django, and the websocket."""
+"""The ASGI application: Django and the websocket."""
 
 import os
 from contextlib import nullcontext
@@ -12,9 +12,6 @@ django.setup(set_prefix=False)
 
 # These need the apps to be loaded.
 from channels.auth import AuthMiddlewareStack  # noqa: E402
-from django.conf import settings  # noqa: E402
-from django.contrib.staticfiles.finders import get_finders  # noqa: E402
-from servestatic import ServeStaticASGI  # noqa: E402
 
 from playground.runs.socket import Viewer  # noqa: E402
 from playground.runs.worker import worker  # noqa: E402
@@ -26,15 +23,7 @@ class Handler(ASGIHandler):
         return super().create_request(scope, scope.get("body_file", body_file))
 
 
-http: Any = ServeStaticASGI(
-    Handler(),
-    autorefresh=settings.DEBUG,
-    max_age=0 if settings.DEBUG else 365 * 24 * 3600,
-    allow_all_origins=False,
-)
-for finder in get_finders():
-    for storage in getattr(finder, "storages", {}).values():
-        http.add_files(storage.location, settings.STATIC_URL)
+http: Any = Handler()
 websocket: Any = AuthMiddlewareStack(Viewer.as_asgi())
 
 

@@ -18,6 +18,7 @@ from playground.runs.worker import worker
 from .asgi import application
 from .bodies import BoundedRequest
 from .startup import database_needed
+from .warming import warm_up
 
 LAST_REQUESTS_SECONDS = 3
 GOING_AWAY = 1001
@@ -82,7 +83,9 @@ def serve(host: str, port: int, on_listening: Callable[[int], None]) -> None:
         # SQLite's stays open: that keeps its working files, without which a full disk could not even be read.
         if connection.vendor == "postgresql":
             connection.close()
-        asyncio.get_event_loop().call_soon(worker.start)
+        loop = asyncio.get_event_loop()
+        loop.call_soon(worker.start)
+        loop.call_later(0.1, loop.run_in_executor, None, warm_up)
 
     _allow_open_files()
     # These repeat an outage every second, which is already reported once.

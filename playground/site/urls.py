@@ -4,6 +4,7 @@ from . import views
 
 urlpatterns = [
     path("healthz", views.health, name="health"),
+    path("static/<slug:version>/<path:name>", views.asset),
     path("", include("playground.accounts.urls")),
     path("", include("playground.providers.urls")),
     path("", include("playground.costs.urls")),

@@ -1,8 +1,19 @@
-"""Pages that belong to no feature."""
+"""What belongs to no feature."""
 
+import mimetypes
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.staticfiles.finders import get_finders
 from django.db import connection
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+# Python's own table: the system's may call a script plain text.
+TYPES = mimetypes.MimeTypes()
 
 
 @login_not_required
@@ -10,3 +21,21 @@ def health(request: HttpRequest) -> HttpResponse:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
     return HttpResponse("ok\n", content_type="text/plain")
+
+
+@login_not_required
+@require_safe
+@gzip_page
+def asset(request: HttpRequest, version: str, name: str) -> HttpResponse:
+    """Any version is served, since a page may come from another process, but only this one's is kept for good."""
+    if name not in _assets():
+        raise Http404
+    current = request.path.startswith(settings.STATIC_URL or "") and not settings.DEBUG
+    headers = {"Cache-Control": "public, max-age=31536000, immutable" if current else "no-cache"}
+    return HttpResponse(_assets()[name].read_bytes(), f"{TYPES.guess_type(name)[0]}; charset=utf-8", headers=headers)
+
+
+@cache
+def _assets() -> dict[str, Path]:
+    found = (entry for finder in get_finders() for entry in finder.list([]))
+    return {Path(name).as_posix(): Path(storage.path(name)) for name, storage in found}

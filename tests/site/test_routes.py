@@ -29,7 +29,7 @@ class Rule(Enum):
 
 
 RULES = {
-    Rule.PUBLIC: "/healthz /sign-in /sign-out /enter/{invitation}",
+    Rule.PUBLIC: "/healthz /static/1/js/app.js /sign-in /sign-out /enter/{invitation}",
     Rule.LINK: "/s/{token} /s/{token}/images/{picture}",
     Rule.MEMBERS_LINK: "/s/{members_token} /s/{members_token}/images/{picture} /s/{token}/fork",
     Rule.MEMBERS: """
