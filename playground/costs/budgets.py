@@ -1,4 +1,4 @@
-"""Monthly limits. A run's ceiling must fit in what is left of each budget that covers its sender."""
+"""Monthly limits. A run's reservation must fit in what is left of each budget that covers its sender."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +11,7 @@ from playground.accounts.models import User
 
 from .figures import money, money_down, money_up
 from .models import Budget, Entry
-from .quote import Quote
+from .quote import Quotes
 
 PARTS = {
     "used": Sum("held", default=0),
@@ -22,6 +22,10 @@ PARTS = {
 
 class Refused(Exception):
     """Nothing was sent. The message says why, and what would be accepted."""
+
+
+class OverBudget(Refused):
+    """A budget is why."""
 
 
 def month_start() -> datetime:
@@ -72,22 +76,43 @@ def standings() -> list[Standing]:
     return [Standing(None, budgets.get(None), **everyone), *each]
 
 
-def require_room(user: User, quoted: Quote) -> None:
-    """Call it in the transaction that records the run: the budgets stay locked until that ends."""
-    if quoted.target.provider.simulated:
-        return
-    for budget in Budget.objects.filter(Q(user=user) | Q(user=None)).order_by("pk").select_for_update():
-        name = "Your budget" if budget.user_id else "The workspace’s budget"
-        if quoted.ceiling is None and not budget.allow_unpriced:
-            raise Refused(
-                f"{name} cannot be kept with {quoted.model}, which has no price set. "
-                "The owner can enter its rates (zero for a server of your own) or allow unpriced models."
-            )
-        if quoted.ceiling and quoted.ceiling > (left := _left(budget, used(budget.user_id))):
-            raise Refused(
-                f"{name} has {money_down(left)} left this month, and this request could cost "
-                f"{money_up(quoted.ceiling)}. {_what_fits(quoted, left)} {standing(budget).caveat}".strip()
-            )
+def covering(user: User) -> QuerySet[Budget]:
+    return Budget.objects.filter(Q(user=user) | Q(user=None)).order_by("pk")
+
+
+def shown_to(user: User) -> QuerySet[Budget]:
+    """The workspace's limit is the owner's to see."""
+    return covering(user) if user.is_owner else covering(user).filter(user=user)
+
+
+def tightest(budgets: list[Budget]) -> tuple[Budget, Decimal]:
+    """The one with the least left, and how much that is."""
+    return min(((budget, _left(budget, used(budget.user_id))) for budget in budgets), key=lambda pair: pair[1])
+
+
+def require_room(user: User, quotes: Quotes, what: str = "this request") -> None:
+    """Call it in the transaction that records the runs: the budgets stay locked until that ends."""
+    if not quotes.simulated and (reason := refusal(list(covering(user).select_for_update()), quotes.real, what)):
+        raise OverBudget(reason)
+
+
+def refusal(budgets: list[Budget], quotes: Quotes, what: str) -> str:
+    """Why these requests cannot all be sent; empty if they can."""
+    if quotes.unpriced and (strict := [budget for budget in budgets if not budget.allow_unpriced]):
+        return (
+            f"{strict[0].name} cannot be kept with {quotes.unpriced[0]}, which has no price set. "
+            "The owner can enter its rates (zero for a server of your own) or allow unpriced models."
+        )
+    if not (budgets and quotes.reservation):
+        return ""
+    budget, left = tightest(budgets)
+    if quotes.reservation <= left:
+        return ""
+    cost = money_up(quotes.reservation) + " with web search" * (quotes.reservation > quotes.ceiling)
+    return (
+        f"{budget.name} has {money_down(left)} left this month, and {what} could cost {cost}. "
+        f"{_what_fits(quotes, left)} {standing(budget).caveat}".strip()
+    )
 
 
 def _this_month(user_id: int | None) -> QuerySet[Entry]:
@@ -99,10 +124,13 @@ def _left(budget: Budget, used: Decimal) -> Decimal:
     return max((budget.limit or 0) - used, Decimal())
 
 
-def _what_fits(quoted: Quote, left: Decimal) -> str:
-    limit = quoted.target.with_role("max_output")
-    if quoted.rates and quoted.rates.output and limit:
-        fits = int((left - quoted.rates.of(quoted.most_input, 0)).scaleb(6) / quoted.rates.output)
-        if fits > 0:
-            return f"It would fit with {limit.path} at {fits:,} or less."
-    return "Its input alone does not fit. Shorten it, or ask the owner to raise the budget."
+def _what_fits(quotes: Quotes, left: Decimal) -> str:
+    """One output limit for them all."""
+    per_token = [(quoted, quoted.rates.of(0, 1)) for quoted in quotes.each if quoted.rates]
+    before_output = quotes.reservation - sum(quoted.max_output * price for quoted, price in per_token)
+    limit = quotes.each[0].target.with_role("max_output")
+    if limit and (price := sum(price for _, price in per_token)) and (fits := (left - before_output) // price) > 0:
+        return f"It would fit with {limit.path} at {fits:,} or less{' for each' * (len(quotes.each) > 1)}."
+    return (
+        f"It could cost {money_up(before_output)} before any output. Shorten it, or ask the owner to raise the budget."
+    )

@@ -16,14 +16,15 @@ UNITS = re.compile(r"US\$|\$|USD|(/|per) ?(1 ?)?(million|mtok|m)( tokens)?$", re
 THOUSANDS = re.compile(r"([1-9]\d{0,2}([,. '’])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)?")
 
 
-def read_dollars(text: str, most: int) -> Decimal:
+def read_dollars(text: str, most: int, large: bool = False) -> Decimal:
+    """Where amounts are `large`, a comma before exactly three digits marks thousands."""
     if len(text := text.strip()) > 100:
         raise ValueError("That is too long for an amount.")
     bare = UNITS.sub("", unicodedata.normalize("NFKC", text)).strip()
     if any(unicodedata.category(char) == "Sc" for char in bare):
         raise ValueError("Type it in US dollars.")
     if grouped := THOUSANDS.fullmatch(bare):
-        bare = _ungrouped(grouped[1], grouped[2], grouped[3] or "", most)
+        bare = _ungrouped(grouped[1], grouped[2], grouped[3] or "", most, large)
     # Raised digits are refused as they were typed: normalising turns 10³ into 103.
     amount = read_decimal(text if any(char.isdigit() and not char.isdecimal() for char in text) else bare)
     if not 0 <= amount <= most:
@@ -33,9 +34,9 @@ def read_dollars(text: str, most: int) -> Decimal:
     return abs(amount)
 
 
-def _ungrouped(whole: str, mark: str, fraction: str, most: int) -> str:
+def _ungrouped(whole: str, mark: str, fraction: str, most: int, large: bool) -> str:
     digits = whole.replace(mark, "")
-    if fraction or mark not in ".," or whole.count(mark) > 1:
+    if fraction or mark not in ".," or whole.count(mark) > 1 or (large and mark == ","):
         return digits + fraction
     # 1.125 is a usual price, and 1.400 cannot be a rate of 1400.
     if mark == "." and (not whole.endswith("0") or int(digits) > most):
@@ -46,8 +47,8 @@ def _ungrouped(whole: str, mark: str, fraction: str, most: int) -> str:
 class DollarField(forms.Field):
     widget = forms.TextInput(attrs={"inputmode": "decimal", "autocomplete": "off"})
 
-    def __init__(self, most: int, **options: Any) -> None:
-        self.most = most
+    def __init__(self, most: int, large: bool = False, **options: Any) -> None:
+        self.most, self.large = most, large
         super().__init__(**options)
 
     def prepare_value(self, value: Any) -> Any:
@@ -55,7 +56,7 @@ class DollarField(forms.Field):
 
     def to_python(self, value: Any) -> Decimal | None:
         try:
-            return read_dollars(value, self.most) if value and value.strip() else None
+            return read_dollars(value, self.most, self.large) if value and value.strip() else None
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
 
@@ -63,15 +64,17 @@ class DollarField(forms.Field):
 class CountField(forms.Field):
     widget = forms.TextInput(attrs={"inputmode": "numeric", "autocomplete": "off"})
 
-    def __init__(self, least: int, most: int, **options: Any) -> None:
-        self.least, self.most = least, most
+    def __init__(self, least: int, most: int, mean: bool = False, **options: Any) -> None:
+        """A `mean` need not be whole."""
+        self.least, self.most, self.mean = least, most, mean
+        options.setdefault("widget", DollarField.widget if mean else None)
         super().__init__(**options)
 
-    def to_python(self, value: Any) -> int | None:
+    def to_python(self, value: Any) -> int | Decimal | None:
         if not (value and value.strip()):
             return None
         try:
-            number = read_integer(value)
+            number = read_decimal(value) if self.mean else read_integer(value)
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
         if not self.least <= number <= self.most:

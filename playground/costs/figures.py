@@ -49,7 +49,10 @@ def count(number: float | None) -> str:
 
 @register.filter
 def percentage(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}".replace(".0%", "%")
+    """Only all is 100% and only none is 0%, so a share near either gets decimals."""
+    if share is None:
+        return "–"
+    return f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{round(100 * share, 3):g}%"
 
 
 @register.filter

@@ -4,8 +4,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from statistics import mean
 
+from .figures import plain
 from .models import Entry
 from .pricing import Rates
+
+# The tokens that a person's next message is taken to have.
+NEXT_MESSAGE = 100
 
 
 @dataclass(frozen=True)
@@ -15,7 +19,7 @@ class Workload:
     cached: int
     # For each request.
     output: int
-    searches: int
+    searches: Decimal
     # How much longer each turn's input is than the one before.
     growth: int
     turns: int
@@ -44,7 +48,7 @@ class Workload:
         return self.turns * self.output
 
     @property
-    def all_searches(self) -> int:
+    def all_searches(self) -> Decimal:
         return self.turns * self.searches
 
 
@@ -74,6 +78,12 @@ class Forecast:
         return Price(cost, cost / work.turns, cost * work.requests / work.turns)
 
 
+def searches_each(counts: list[tuple[int | None, int]]) -> str:
+    """The mean of these counts, each with its number of runs. A search that may have been made counts as one."""
+    made = sum((1 if searches is None else searches) * runs for searches, runs in counts)
+    return plain(round(Decimal(made) / sum(runs for _, runs in counts), 3))
+
+
 def measured(entries: list[Entry]) -> dict[str, int | str]:
     """The inputs that describe these runs, which are in order and have usage. Runs of equal input are one turn."""
     inputs = sorted({entry.input or 0 for entry in entries})
@@ -84,7 +94,8 @@ def measured(entries: list[Entry]) -> dict[str, int | str]:
         "input": inputs[0],
         "cached": first.cost.cached,
         "output": round(mean(entry.output or 0 for entry in entries)),
-        "searches": round(mean(entry.searches or 0 for entry in entries)),
+        "reasoning": round(mean(min(entry.reasoning or 0, entry.output or 0) for entry in entries)),
+        "searches": searches_each([(entry.searches, 1) for entry in entries]),
         "growth": round((inputs[-1] - inputs[0]) / (len(inputs) - 1)) if len(inputs) > 1 else "",
         "turns": len(inputs),
     }

@@ -1,6 +1,7 @@
 """The forecast page. Its address holds all its inputs, and nothing that is private."""
 
 import re
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -15,8 +16,9 @@ from playground.catalog.data import model_named
 from playground.catalog.types import Provider
 from playground.providers.registry import connections
 
+from . import budgets
 from .fields import CountField
-from .forecast import Forecast, Workload, measured
+from .forecast import NEXT_MESSAGE, Forecast, Workload, measured
 from .forms import GROUP
 from .models import Entry
 from .rates import PriceList, model_and_group, price_lists, priced_name, today
@@ -33,13 +35,14 @@ class ForecastForm(forms.Form):
     input = CountField(0, MAX_TOKENS, label="Input tokens", help_text="Of the first request.")
     cached = CountField(0, MAX_TOKENS, label="Cached tokens", required=False, help_text="A part of that input.")
     output = CountField(0, MAX_TOKENS, label="Output tokens", help_text="A reply, with reasoning.")
-    searches = CountField(0, 1000, label="Web searches", required=False, help_text="For each request.")
+    reasoning = CountField(0, MAX_TOKENS, label="Reasoning tokens", required=False, help_text="A part of that output.")
+    searches = CountField(0, 1000, mean=True, label="Web searches", required=False, help_text="The mean for a request.")
     growth = CountField(
         0,
         MAX_TOKENS,
         label="Tokens added each turn",
         required=False,
-        help_text="A reply and the next message. Empty is the output plus the uncached input.",
+        help_text=f"Empty is the answer, and {NEXT_MESSAGE} for the next message.",
     )
 
     def __init__(self, query: QueryDict, providers: dict[str, Provider], lists: list[PriceList]) -> None:
@@ -64,15 +67,16 @@ class ForecastForm(forms.Form):
         self.name = priced_name(self.chosen, model, group)
         if model not in self.chosen.models or not re.fullmatch(GROUP, group):
             self.add_error("model", f"{self.chosen.name} has {', '.join(self.chosen.models[:10])}.")
-        if (data["cached"] or 0) > data["input"]:
-            self.add_error("cached", "Cached tokens are a part of the input, so they cannot be more than it.")
+        for part, whole in ("cached", "input"), ("reasoning", "output"):
+            if (data[part] or 0) > data[whole]:
+                self.add_error(part, f"These tokens are a part of the {whole}, so they cannot be more than it.")
 
     @property
     def workload(self) -> Workload:
         data = self.cleaned_data
         input, cached, output = data["input"], data["cached"] or 0, data["output"]
-        growth = output + input - cached if data["growth"] is None else data["growth"]
-        return Workload(input, cached, output, data["searches"] or 0, growth, data["turns"], data["requests"])
+        growth = output - (data["reasoning"] or 0) + NEXT_MESSAGE if data["growth"] is None else data["growth"]
+        return Workload(input, cached, output, data["searches"] or Decimal(), growth, data["turns"], data["requests"])
 
 
 @require_GET
@@ -88,6 +92,8 @@ def index(request: MemberRequest) -> HttpResponse:
         priced = [(prices, Forecast(work, found)) for prices in others if (found := prices.on(day))]
         context |= {
             "work": work,
+            "next_message": NEXT_MESSAGE,
+            "budget": budgets.shown_to(request.user).order_by("limit").first(),
             "forecast": rates and Forecast(work, rates),
             "others": sorted(priced, key=lambda other: other[1].with_cache.month),
             "unpriced": len(others) - len(priced),

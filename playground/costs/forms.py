@@ -80,7 +80,7 @@ class RateForm(forms.Form):
 
 
 class BudgetForm(forms.Form):
-    limit = DollarField(MAX_BUDGET, required=False)
+    limit = DollarField(MAX_BUDGET, large=True, required=False)
     allow_unpriced = forms.BooleanField(required=False)
 
     def __init__(self, data: Any, standing: Standing) -> None:

@@ -3,22 +3,23 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, QuerySet, Sum
 
 from playground.accounts.models import User
 from playground.wire.reply import Reply
 
 from . import budgets, tokens
 from .models import Entry
-from .quote import Quote
+from .quote import Quote, Quotes
 
 # A provider may go on writing for a moment after the connection closes.
 UNSEEN_OUTPUT = 1024
+TOTALLED = Count("pk"), Sum("amount"), Count("amount")
 
 
 def reserve(user: User, quoted: Quote) -> Entry:
     """Call it in a transaction. Raises `budgets.Refused`."""
-    budgets.require_room(user, quoted)
+    budgets.require_room(user, Quotes([quoted]))
     provider = quoted.target.provider
     return Entry.objects.create(
         user=user,
@@ -31,8 +32,8 @@ def reserve(user: User, quoted: Quote) -> Entry:
         rates=quoted.rates,
         estimated_input=quoted.input.likely,
         searches=None if quoted.may_search else 0,
-        ceiling=quoted.ceiling,
-        held=quoted.ceiling or Decimal(),
+        ceiling=quoted.reservation if quoted.rates else None,
+        held=quoted.reservation,
     )
 
 
@@ -50,19 +51,23 @@ def settle(entry: Entry, reply: Reply, free: bool) -> None:
         entry.searches = reply.searches
     cost = entry.cost
     entry.amount = cost.amount
-    entry.held = _cautious(entry, reply) if cost.amount is None else cost.amount + cost.possibly_more
+    entry.held = _cautious(entry, reply) if cost.amount is None else cost.held
     entry.save(force_update=True)
 
 
 def _cautious(entry: Entry, reply: Reply) -> Decimal:
-    """Twice the estimate of what was sent and seen. Where nothing was streamed, all may have been written unseen."""
+    """Twice the estimate of what was sent and seen. With no token and no error, all may have been written unseen."""
     if entry.rates is None or entry.ceiling is None:
         return Decimal()
-    search = entry.rates.search * (1 if entry.searches is None else entry.searches)
-    if reply.timing.first_token is None:
-        return entry.ceiling + search
-    seen = tokens.of_messages([reply.message], with_reasoning=True).likely
-    return min(entry.rates.of(2 * entry.estimated_input, 2 * seen + UNSEEN_OUTPUT), entry.ceiling) + search
+    if reply.timing.first_token is not None:
+        seen = tokens.of_messages([reply.message], with_reasoning=True).likely
+        searches = 1 if entry.searches is None else entry.searches
+    elif reply.ending.status == "failed" and reply.ending.cause != "unreadable":
+        seen = searches = 0
+    else:
+        return entry.ceiling
+    estimate = entry.rates.of(2 * entry.estimated_input, 2 * seen + UNSEEN_OUTPUT) + searches * entry.rates.search
+    return min(estimate, entry.ceiling)
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,11 @@ class Total:
 
 
 def total(entries: QuerySet[Entry]) -> Total:
-    sums = {kind: Sum("amount", filter=Q(kind=kind)) for kind in Entry.Kind.values}
-    unknown = Count("pk", filter=Q(amount=None) & ~Q(status="streaming"))
-    return Total(**entries.aggregate(runs=Count("pk"), unknown=unknown, **sums))
+    sums: dict[str, Decimal | None] = dict.fromkeys(Entry.Kind.values)
+    runs = unknown = 0
+    for kind, status, count, amount, priced in entries.values_list("kind", "status").annotate(*TOTALLED):
+        runs += count
+        unknown += 0 if status == "streaming" else count - priced
+        if priced:
+            sums[kind] = (sums[kind] or 0) + amount
+    return Total(runs=runs, unknown=unknown, **sums)

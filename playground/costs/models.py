@@ -46,6 +46,11 @@ class Budget(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(Coalesce("user", 0), name="one_workspace_budget")]
 
+    @property
+    def name(self) -> str:
+        """To someone whom it covers."""
+        return "Your budget" if self.user_id else "The workspace’s budget"
+
 
 class Entry(models.Model):
     """One run in the ledger. It holds no text, and outlives the run."""
@@ -82,6 +87,7 @@ class Entry(models.Model):
 
     # None is unknown.
     amount = MoneyField(null=True)
+    # With one search, if it may search.
     ceiling = MoneyField(null=True)
     # What counts against budgets: the ceiling, then the cost, or a cautious estimate where that is unknown.
     held = MoneyField(default=0)

@@ -86,6 +86,16 @@ class Cost(Struct, frozen=True):
         return (self.cached * (self.rates.input - self.rates.cached)).scaleb(-6) if self.rates else Decimal()
 
     @property
+    def uncached(self) -> Decimal | None:
+        """The amount, had the cache held nothing."""
+        return None if (amount := self.amount) is None else amount + self.saved_by_cache
+
+    @property
+    def held(self) -> Decimal:
+        """What budgets count once the usage is known."""
+        return (self.amount or Decimal()) + self.possibly_more
+
+    @property
     def possibly_more(self) -> Decimal:
         """The fee of a search that may have been made."""
         return self.rates.search if self.rates and self.usage and self.searches is None else Decimal()

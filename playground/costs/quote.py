@@ -16,6 +16,7 @@ from .pricing import Rates
 from .rates import priced_name, rates_for
 
 HABIT_RUNS = 50
+SEARCH = "web search"
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,58 @@ class Quote:
         return self.rates.of(self.most_input, self.max_output) if self.rates else None
 
     @property
+    def reservation(self) -> Decimal:
+        """What budgets and caps hold for it: the ceiling, and one search if it may search. Nothing without a price."""
+        return (self.ceiling or Decimal()) + (self.rates.search if self.rates and self.may_search else 0)
+
+    @property
     def most_input(self) -> int:
         return min(self.input.bound, self.target.model.context)
 
     @property
     def near_context_limit(self) -> bool:
         return self.input.likely > 0.85 * self.target.model.context
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """Requests that are offered together. The sums leave out those with no price."""
+
+    each: list[Quote]
+
+    @property
+    def ceiling(self) -> Decimal:
+        return sum((quoted.ceiling or Decimal() for quoted in self.each), Decimal())
+
+    @property
+    def reservation(self) -> Decimal:
+        return sum((quoted.reservation for quoted in self.each), Decimal())
+
+    @property
+    def unpriced(self) -> list[str]:
+        """The model of each request that has no price."""
+        return [quoted.model for quoted in self.each if not quoted.rates]
+
+    @property
+    def extras(self) -> list[str]:
+        return list(dict.fromkeys(extra for quoted in self.each for extra in quoted.extras))
+
+    @property
+    def unreserved(self) -> list[str]:
+        """What the reservation leaves out."""
+        return ["further searches" if extra == SEARCH else extra for extra in self.extras]
+
+    @property
+    def assumes_maximum(self) -> bool:
+        return any(quoted.assumes_maximum and quoted.rates for quoted in self.each)
+
+    @property
+    def real(self) -> "Quotes":
+        return Quotes([quoted for quoted in self.each if not quoted.target.provider.simulated])
+
+    @property
+    def simulated(self) -> bool:
+        return not self.real.each
 
 
 def quote(target: Target, settings: Settings, messages: list[Message], anchor: Anchor | None = None) -> Quote:
@@ -71,7 +118,7 @@ def quote_at(
     limit = target.value_of("max_output", settings.values)
     may_search = "web_search.enable" in settings.values
     extras = {
-        "web search": may_search,
+        SEARCH: may_search,
         "retrieval": "retrieval.knowledge_id" in settings.values,
         "images": any(message.images for message in new),
         "the pasted response’s history": "previous_response_id" in settings.values and not anchor,

@@ -79,6 +79,6 @@ def _changes(prices: PriceList) -> Iterator[Change]:
 
 
 def _row(change: Change) -> list[Any]:
-    cost, amount = change.after, change.after.amount
-    values = (Entry.rates, cost.rates), (Entry.amount, amount), (Entry.held, (amount or 0) + cost.possibly_more)
+    cost = change.after
+    values = (Entry.rates, cost.rates), (Entry.amount, cost.amount), (Entry.held, cost.held)
     return [*(column.field.get_db_prep_save(value, connection) for column, value in values), change.id]

@@ -3,7 +3,6 @@
 import io
 from typing import Any
 
-from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
@@ -11,7 +10,7 @@ from django.views.decorators.http import require_GET
 from playground.accounts.access import MemberRequest
 
 from . import budgets, export
-from .models import Budget, Entry
+from .models import Entry
 from .period import DAY, PeriodForm, RangeForm, midnight
 from .usage import Report, entries_of
 
@@ -19,11 +18,10 @@ from .usage import Report, entries_of
 @require_GET
 def index(request: MemberRequest) -> HttpResponse:
     form, user = PeriodForm(request), request.user
-    shown = Budget.objects.select_related("user").filter(Q(user=user) | Q(user=None) if user.is_owner else Q(user=user))
     context: dict[str, Any] = {
         "costs_tab": "usage",
         "form": form,
-        "standings": [*map(budgets.standing, shown.order_by("pk"))],
+        "standings": [*map(budgets.standing, budgets.shown_to(user))],
     }
     if form.is_valid():
         context["report"] = Report(user, form.period, form.cleaned_data["kind"] or Entry.Kind.SPEND)

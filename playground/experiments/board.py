@@ -1,7 +1,6 @@
 """Compare's columns before they are sent. Each is the main screen's settings with changes of its own."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 
 from django.http import QueryDict
@@ -11,6 +10,7 @@ from playground.conversations import planning
 from playground.conversations.bench import Bench
 from playground.conversations.controls import Controls
 from playground.conversations.forms import Row, typed_text
+from playground.costs.quote import Quotes
 from playground.runs.start import Plan
 from playground.wire.formats.base import Unsendable
 from playground.wire.transcript import Message
@@ -130,29 +130,9 @@ class Board:
         plans = [lane.plan for lane in self.lanes if lane.plan]
         return plans if len(plans) == len(self.lanes) else []
 
-    @property
-    def ceiling(self) -> Decimal | None:
-        return self.priced_ceiling if self.plans and not self.unpriced else None
-
-    @property
-    def priced_ceiling(self) -> Decimal:
-        return sum((plan.quote.ceiling or Decimal() for plan in self.plans), Decimal())
-
-    @property
-    def unpriced(self) -> int:
-        return sum(plan.quote.rates is None for plan in self.plans)
-
-    @property
-    def extras(self) -> list[str]:
-        return list(dict.fromkeys(extra for plan in self.plans for extra in plan.quote.extras))
-
-    @property
-    def assumes_maximum(self) -> bool:
-        return any(plan.quote.assumes_maximum and plan.quote.rates for plan in self.plans)
-
-    @property
-    def simulated(self) -> bool:
-        return all(lane.target.provider.simulated for lane in self.lanes)
+    @cached_property
+    def quotes(self) -> Quotes:
+        return Quotes([plan.quote for plan in self.plans])
 
     @property
     def full(self) -> bool:

@@ -14,9 +14,8 @@ from playground.accounts.access import MemberRequest
 from playground.conversations import deletion, screen, sending, views
 from playground.conversations.bench import Bench
 from playground.conversations.forms import typed_text
-from playground.costs import ledger
+from playground.costs import budgets, ledger
 from playground.costs.budgets import Refused
-from playground.costs.figures import money_up
 from playground.costs.models import Entry
 from playground.runs import pictures
 from playground.runs.models import Archive
@@ -106,12 +105,12 @@ def _start(board: Board) -> Comparison:
         if lane.problem:
             raise Refused(f"Nothing was sent. Column {lane.letter}: {lane.problem}")
     comparison = _record(board)
+    budgets.require_room(board.bench.user, board.quotes, "the columns together")
     for lane, plan in zip(board.lanes, board.plans, strict=True):
         try:
             run = start_run(comparison.archive, plan)
         except Refused as refusal:
-            together = f"Nothing was sent. Together the columns could cost {money_up(board.priced_ceiling)}."
-            raise Refused(f"{together} Column {lane.letter}: {refusal}") from None
+            raise Refused(f"Nothing was sent. Column {lane.letter}: {refusal}") from None
         comparison.column_set.create(label=lane.label, changes=lane.changes, settings=plan.settings, run=run)
     return comparison
 
@@ -142,8 +141,12 @@ def _replies(comparison: Comparison) -> dict[str, Any]:
     """A column that was continued is in another archive, so each is read by itself."""
     columns = list(comparison.column_set.select_related("run__entry", "run__archive").order_by("pk"))
     runs = [column.run if column.run and not column.run.archive.deleted else None for column in columns]
+    costs = {letter(index): run.entry.cost for index, run in enumerate(runs) if run}
+    known = {name: cost for name, cost in costs.items() if cost.certainty == "reported"}
     return {
         "comparison": comparison,
+        # One column can warm the cache for the next, which would rank their costs falsely.
+        "unevenly_cached": known if len({cost.cached for cost in known.values()}) > 1 else {},
         "asked": [
             (message, [ShownPart(f"asked{number}", index, part) for index, part in enumerate(message.parts)])
             for number, message in enumerate(comparison.messages)

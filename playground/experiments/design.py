@@ -10,9 +10,11 @@ from typing import TypeVar
 
 from playground.catalog.typed import read_integer
 from playground.conversations.forms import typed_text
+from playground.costs import budgets
 from playground.costs.fields import read_dollars
 from playground.costs.figures import money, money_up
-from playground.costs.quote import Quote, quote
+from playground.costs.models import Budget
+from playground.costs.quote import Quote, Quotes, quote
 from playground.costs.tokens import Size
 from playground.providers.registry import connections
 from playground.wire.transcript import Message, Text
@@ -23,7 +25,7 @@ from .models import Design, Form, Variant
 from .placeholders import VARIABLE, fill, key, names_in
 from .sweep import Axis, Sweep
 from .tables import Table
-from .variants import Derived, labels
+from .variants import ROLES, Derived, labels
 
 T = TypeVar("T")
 VARY = "vary."
@@ -37,12 +39,10 @@ PREVIEW_ROWS = 5
 
 @dataclass(frozen=True)
 class Priced:
-    """A variant's ceilings: for its dearest request, and for one pass through the rows. None without a price."""
+    """A variant's dearest request, and what one pass through the rows would reserve."""
 
-    label: str
-    quote: Quote
-    dearest: Decimal | None
-    one_pass: Decimal | None
+    dearest: Quote
+    one_pass: Decimal
 
 
 class Draft:
@@ -61,6 +61,8 @@ class Draft:
         self.at_once = self._read("at_once", lambda: self._count("at_once", MAX_AT_ONCE), 1)
         self.cap = self._read("cap", lambda: read_cap(self.text.get("cap", "")), Decimal())
         self.priced: list[Priced] = self._read("size", self._priced, [])
+        self.quotes = Quotes([each.dearest for each in self.priced])
+        self.budgets = [] if self.quotes.simulated else list(budgets.covering(form.experiment.archive.owner))
         self._check_whole()
 
     @cached_property
@@ -70,10 +72,11 @@ class Draft:
         return Design(variants, self.prompt, self.table.columns, len(self.table.rows), self.repeats, self.check)
 
     @property
-    def axes(self) -> list[tuple[Axis, list[str]]]:
-        """Those that are in use, each with what is ticked or typed."""
-        names = dict.fromkeys(self.form.typed.get("axis", []))
-        return [(self.offered[name], self.form.typed.get(VARY + name, [])) for name in names if name in self.offered]
+    def axes(self) -> list[tuple[Axis, list[str], list[str]]]:
+        """Those that are in use, each with what is ticked or typed, and the values read from that."""
+        names = [name for name in dict.fromkeys(self.form.typed.get("axis", [])) if name in self.offered]
+        used = [(self.offered[name], self.form.typed.get(VARY + name, [])) for name in names]
+        return [(axis, posted, axis.values(posted)) for axis, posted in used]
 
     @property
     def one_system(self) -> bool:
@@ -81,11 +84,23 @@ class Draft:
         return len({base.system for base in self.form.bases}) == 1
 
     @property
-    def expected(self) -> str:
-        """The column with the right answers: the one chosen, or else the last that no prompt uses."""
-        spare = [name for name in self.table.columns if key(name) not in self.variables]
-        chosen = self.text.get("check_equals", "")
-        return chosen if chosen in self.table.columns else spare[-1] if spare else ""
+    def guessed(self) -> str:
+        """The column with the right answers, unless one is chosen: the last that no prompt uses."""
+        return next((name for name in reversed(self.table.columns) if key(name) not in self.variables), "")
+
+    @property
+    def checks_a_variable(self) -> bool:
+        return self.check.kind == "equals" and key(self.check.argument) in self.variables
+
+    @property
+    def uncheckable(self) -> int:
+        """The rows that lack a value which the check reads."""
+        read = [at for at, name in enumerate(self.table.columns) if key(name) in self.check.columns]
+        return sum(not all(row[at] for at in read) for row in self.table.rows) if read else 0
+
+    @property
+    def budget_left(self) -> tuple[Budget, Decimal] | None:
+        return budgets.tightest(self.budgets) if self.budgets else None
 
     @property
     def promise(self) -> str:
@@ -95,15 +110,15 @@ class Draft:
     @property
     def ceiling(self) -> Decimal:
         """Of the variants that have a price."""
-        return self.repeats * sum((each.one_pass or Decimal() for each in self.priced), Decimal())
+        return self.repeats * sum((each.one_pass for each in self.priced), Decimal())
 
     @property
     def dearest(self) -> Decimal:
-        return max((each.dearest or Decimal() for each in self.priced), default=Decimal())
+        return max((quoted.reservation for quoted in self.quotes.each), default=Decimal())
 
     @property
     def at_most(self) -> Decimal | None:
-        return None if self.unpriced or not self.priced else min(self.ceiling, self.cap)
+        return None if self.quotes.unpriced or not self.priced else min(self.ceiling, self.cap)
 
     @property
     def providers(self) -> list[str]:
@@ -111,19 +126,7 @@ class Draft:
 
     @property
     def unpriced(self) -> list[str]:
-        return list(dict.fromkeys(each.quote.model for each in self.priced if not each.quote.rates))
-
-    @property
-    def assumes_maximum(self) -> bool:
-        return any(each.quote.assumes_maximum and each.quote.rates for each in self.priced)
-
-    @property
-    def extras(self) -> list[str]:
-        return list(dict.fromkeys(extra for each in self.priced for extra in each.quote.extras))
-
-    @property
-    def simulated(self) -> bool:
-        return all(each.quote.target.provider.simulated for each in self.priced)
+        return list(dict.fromkeys(self.quotes.unpriced))
 
     @property
     def first_rows(self) -> list[list[str]]:
@@ -144,8 +147,10 @@ class Draft:
         common = {"system": self.text.get("system", "")} if self.one_system else {}
         if limit := self.text.get("limit", "").strip():
             common["max_tokens"] = limit
-        lists = {axis.name: values for axis, posted in self.axes if (values := axis.values(posted))}
+        lists = {axis.name: values for axis, _, values in self.axes if values}
         found = sweep.sweep(self.known, self.form.bases, common, lists)
+        if limit and any(ROLES.get(name) == "max_output" for name in lists):
+            found.notes.append("The list of values takes the place of Max tokens under Run.")
         if not found.variants:
             self.errors["variants"] = "No variant can be sent."
         return found
@@ -162,7 +167,7 @@ class Draft:
     def _check(self) -> Check:
         if (kind := self.text.get("check", "")) not in KINDS:
             raise ValueError("Choose a check.")
-        check = Check(kind, self.expected if kind == "equals" else self.text.get(f"check_{kind}", "").strip())
+        check = Check(kind, self.text.get(f"check_{kind}", "").strip() or (self.guessed if kind == "equals" else ""))
         if "rows" not in self.errors and (problem := check.problem(self.table.columns)):
             self.errors["check"] = problem
         return check
@@ -177,10 +182,9 @@ class Draft:
             raise ValueError(f"That makes {self.design.cells:,} requests; an experiment takes up to {MAX_CELLS:,}.")
         if not self.table.rows:
             return []
-        pairs = zip(self.design.variants, self.sweep.variants, strict=True)
-        return [self._price(variant.label, derived) for variant, derived in pairs]
+        return [self._price(variant) for variant in self.sweep.variants]
 
-    def _price(self, label: str, variant: Derived) -> Priced:
+    def _price(self, variant: Derived) -> Priced:
         """The bound on input is one token a byte, so rows are priced by their sizes and no prompt is built."""
         system, keys = variant.settings.system, [key(name) for name in self.table.columns]
         uses = [(keys.index(name), times) for name, times in Counter(names_in(self.prompt, system)).items()]
@@ -190,11 +194,9 @@ class Draft:
             raise ValueError(f"With its variables filled in, a prompt would be over {MAX_PROMPT_BYTES >> 20} MB.")
         marks = sum(len(found[0].encode()) for text in (self.prompt, system) for found in VARIABLE.finditer(text))
         quoted = quote(variant.choice.target, variant.settings, [Message("user", [Text(self.prompt)])])
-        if not quoted.rates:
-            return Priced(label, quoted, None, None)
         filled = {size: dataclasses.replace(quoted, input=quoted.input + Size(0, size - marks)) for size in sizes}
-        total = sum(((filled[size].ceiling or Decimal()) * rows for size, rows in sizes.items()), Decimal())
-        return Priced(label, quoted, filled[max(sizes)].ceiling, total)
+        total = sum((filled[size].reservation * rows for size, rows in sizes.items()), Decimal())
+        return Priced(filled[max(sizes)], total)
 
     def _check_whole(self) -> None:
         if not self.prompt.strip():
@@ -205,6 +207,12 @@ class Draft:
         if self.dearest > self.cap:
             advice = f"One request could cost {money_up(self.dearest)}, which is over the cap of {money(self.cap)}."
             self.errors.setdefault("cap", f"{advice} Raise the cap, or lower Max tokens.")
+        # One with no price comes first, because a budget may refuse it whatever its size.
+        for quoted in sorted(self.quotes.real.each, key=lambda each: (bool(each.rates), -each.reservation)):
+            if reason := budgets.refusal(self.budgets, Quotes([quoted]), "one request"):
+                self.errors["budget"] = reason
+            if reason or quoted.rates:
+                break
 
 
 def read_cap(text: str) -> Decimal:

@@ -35,8 +35,7 @@ def write(experiment: Experiment, file: HttpResponse) -> None:
         (repeat, row, index), entry = design.place(cell.number), cell.run.entry
         ran = design.variants[index].label, entry.provider, entry.format, entry.model, entry.effort
         texts = map(_text, (letter(index), *ran, *batch(row - row % 500)[row]))
-        uncached = None if entry.amount is None else entry.amount + entry.cost.saved_by_cache
-        figures = *(getattr(entry, name) for name in COUNTS.values()), plain(entry.amount), plain(uncached)
+        figures = *(getattr(entry, name) for name in COUNTS.values()), plain(entry.amount), plain(entry.cost.uncached)
         writer.writerow([row + 1, repeat + 1, *texts, entry.status, *_outcome(cell), *figures, entry.kind, entry.pk])
 
 

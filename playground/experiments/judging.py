@@ -13,8 +13,12 @@ from playground.wire.reply import Reply
 from .grid import shortened
 from .models import Cell, Design, Experiment, Row
 
+ANSWERS = ("completed", "incomplete")
 # Every later request would end the same way.
 PAUSING = ("rate_limit", "key", "balance", "no_connection")
+# Other failures pause it when this many come in a row, unless one prompt or this side caused them.
+IN_A_ROW = 3
+ISOLATED = ("moderation", "context", "stopped", "server_stopped")
 EXCERPT = 120
 
 
@@ -60,7 +64,7 @@ def _findings(experiment: Experiment, cell: Cell) -> dict[str, Any]:
         "first_answer": reply.timing.first_answer,
         "truncated": reply.ending.cause.startswith("length"),
     }
-    if reply.ending.status not in ("completed", "incomplete"):
+    if reply.ending.status not in ANSWERS:
         return found | {"state": Cell.State.FAILED, "remark": reply.ending.message}
     answer, row = answer_of(reply), Row.objects.get(experiment=experiment, number=design.place(cell.number)[1])
     verdict = design.check.judge(answer, design.by_key(row.values))
@@ -75,7 +79,27 @@ def _findings(experiment: Experiment, cell: Cell) -> dict[str, Any]:
 
 def _pause_if_futile(experiment: Experiment, design: Design, cell: Cell) -> None:
     ending = cell.run.reply.ending if cell.run and cell.run.reply else None
-    if ending and ending.cause in PAUSING and experiment.state == Experiment.State.RUNNING:
-        provider = design.variants[design.place(cell.number)[2]].provider_name
-        wait = f" It asks for a wait of {ending.retry_after[:9]} seconds." if ending.retry_after.isdecimal() else ""
-        experiment.state, experiment.reason = Experiment.State.PAUSED, f"{provider}: {ending.message}{wait}"
+    if (
+        not ending
+        or ending.status in ANSWERS
+        or ending.cause in ISOLATED
+        or experiment.state != Experiment.State.RUNNING
+    ):
+        return
+    if ending.cause in PAUSING or _fails_in_a_row(experiment, cell.number):
+        words = [
+            "" if ending.cause in PAUSING else f"{IN_A_ROW} requests in a row failed.",
+            f"{design.variants[design.place(cell.number)[2]].provider_name}: {ending.message}",
+            f"“{shortened(plain_text(ending.said), 300)}”" if ending.said else "",
+            f"It asks for a wait of {ending.retry_after[:9]} seconds." if ending.retry_after.isdecimal() else "",
+        ]
+        experiment.state, experiment.reason = Experiment.State.PAUSED, " ".join(filter(None, words))
+
+
+def _fails_in_a_row(experiment: Experiment, number: int) -> bool:
+    """In the order of sending: failures end sooner than answers, so they would seem to come together."""
+    near = experiment.cell_set.filter(
+        state=Cell.State.FAILED, number__gt=number - IN_A_ROW, number__lt=number + IN_A_ROW
+    )
+    failed = set(near.values_list("number", flat=True))
+    return any(failed.issuperset(range(first, first + IN_A_ROW)) for first in failed)

@@ -108,6 +108,7 @@ class Experiment(models.Model):
     state = models.CharField(max_length=8, choices=State, default=State.DRAFT)
     # Why it is paused.
     reason = models.TextField(default="")
+    over_budget = models.BooleanField(default=False)
     # Only the task with this token may send, and only until its lease lapses.
     runner = models.CharField(max_length=16, default="")
     lease = models.DateTimeField(null=True)

@@ -2,19 +2,20 @@
 
 from collections import Counter, defaultdict
 from decimal import Decimal
-from statistics import fmean, median
+from statistics import median
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.db.models.functions import Coalesce
 from msgspec import Struct
 
-from playground.costs.pricing import Cost, Rates
-from playground.wire.events import Usage
-
-from .models import Cell, Design, Experiment, Variant
+from . import spending
+from .models import Cell, Design, Experiment
 from .statistics import RISK, effective_rows, percentile, sign_test, wilson
 from .variants import letter
+
+# An enum member is slow to look up, once for each of many cells.
+ANSWERED = Cell.State.ANSWERED.value
 
 
 class Figures(NamedTuple):
@@ -24,12 +25,6 @@ class Figures(NamedTuple):
     digest: str
     first_answer: int | None
     truncated: bool
-    # The rest are the ledger's, so that they follow when the owner prices past runs again.
-    amount: Decimal | None
-    input: int | None
-    cached: int | None
-    output: int | None
-    reasoning: int | None
 
 
 class Score(Struct):
@@ -52,6 +47,7 @@ class Score(Struct):
     p95_ms: int | None
     # The forecast's query, for this variant's mean request.
     forecast: str
+    possibly_more: Decimal | None
 
 
 class Rival(Struct):
@@ -68,6 +64,8 @@ class Summary(Struct):
     scores: list[Score]
     best: Score | None
     rivals: list[Rival]
+    # Of the rates behind the costs.
+    bases: list[str]
 
     @property
     def tied(self) -> bool:
@@ -83,99 +81,81 @@ class Summary(Struct):
 
 
 class Results:
-    """Read in one query."""
-
     def __init__(self, experiment: Experiment, uncached: bool = False) -> None:
         self.design = experiment.design
-        own = "number", "state", Coalesce("thumb", "checked"), "digest", "first_answer", "truncated"
-        ledger = [f"run__entry__{name}" for name in Figures._fields[len(own) :]]
-        if uncached:
-            found = experiment.cell_set.values_list(*own, *ledger, "run__entry__rates")
-            self.cells = [_uncached(Figures._make(values), rates) for *values, rates in found]
-        else:
-            self.cells = list(map(Figures._make, experiment.cell_set.values_list(*own, *ledger)))
+        figures = "number", "state", Coalesce("thumb", "checked"), "digest", "first_answer", "truncated"
+        self.cells = list(map(Figures._make, experiment.cell_set.values_list(*figures)))
+        self.spending = spending.by_variant(experiment, uncached)
         self.states = Counter(cell.state for cell in self.cells)
 
     def summary(self) -> Summary:
-        design, by_variant = self.design, defaultdict(list)
+        answered, failed, variants = defaultdict(list), Counter[int](), range(len(self.design.variants))
         for cell in self.cells:
-            by_variant[cell.number % len(design.variants)].append(cell)
-        rates = [_rates_by_row(design, by_variant[index]) for index in range(len(design.variants))]
-        scores = [self._score(index, by_variant[index]) for index in range(len(design.variants))]
+            if cell.state == ANSWERED:
+                answered[cell.number % len(variants)].append(cell)
+            elif cell.state == Cell.State.FAILED:
+                failed[cell.number % len(variants)] += 1
+        verdicts = [_verdicts_by_row(self.design, answered[index]) for index in variants]
+        rates = [{row: sum(found) / len(found) for row, found in rows.items()} for rows in verdicts]
+        scores = [self._score(index, answered[index], failed[index], verdicts[index]) for index in variants]
+        bases = sorted({tally.rates.basis for spent in self.spending for tally in spent.tallies if tally.rates})
         judged = [(score, rows) for score, rows in zip(scores, rates, strict=True) if rows]
         if len(judged) < 2:
-            return Summary(scores, None, [])
+            return Summary(scores, None, [], bases)
         best, top = max(judged, key=lambda pair: (pair[0].rate, -(pair[0].mean_cost or Decimal("Infinity"))))
         # The risk is shared among the comparisons, so that more variants do not make a false lead likelier.
         risk = RISK / (len(judged) - 1)
-        return Summary(scores, best, [_rival(score, rows, top, risk) for score, rows in judged if score is not best])
+        rivals = [_rival(score, rows, top, risk) for score, rows in judged if score is not best]
+        return Summary(scores, best, rivals, bases)
 
     def differing_rows(self) -> list[int]:
         """Those where the verdicts disagree or, without a check, the answers."""
         seen = defaultdict(set)
         for cell in self.cells:
             outcome = cell.passed if self.design.check.kind else cell.digest
-            if cell.state == Cell.State.ANSWERED and outcome is not None:
+            if cell.state == ANSWERED and outcome is not None:
                 seen[self.design.place(cell.number)[1]].add(outcome)
         return sorted(row for row, outcomes in seen.items() if len(outcomes) > 1)
 
-    def _score(self, index: int, cells: list[Figures]) -> Score:
-        variant = self.design.variants[index]
-        answered = [cell for cell in cells if cell.state == Cell.State.ANSWERED]
-        judged = [cell for cell in answered if cell.passed is not None]
-        correct, judged_cost = sum(bool(cell.passed) for cell in judged), _mean_cost(judged)
-        rate = correct / len(judged) if judged else None
-        repeats = Counter(self.design.place(cell.number)[1] for cell in judged)
+    def _score(self, index: int, answered: list[Figures], failed: int, verdicts: dict[int, list[bool]]) -> Score:
+        variant, spent = self.design.variants[index], self.spending[index]
+        repeats = list(map(len, verdicts.values()))
+        judged, correct, judged_cost = sum(repeats), sum(map(sum, verdicts.values())), spent.judged.mean
+        rate = correct / judged if judged else None
         times = [cell.first_answer for cell in answered if cell.first_answer is not None]
-        thought = [(cell.reasoning, cell.output) for cell in answered if cell.reasoning is not None and cell.output]
+        chosen = {"provider": variant.settings.provider, "model": variant.settings.wire_model}
         return Score(
             letter=letter(index),
             label=variant.label,
             answered=len(answered),
-            failed=sum(cell.state == Cell.State.FAILED for cell in cells),
+            failed=failed,
             truncated=sum(cell.truncated for cell in answered),
-            judged=len(judged),
+            judged=judged,
             correct=correct,
             rows=len(repeats),
             rate=rate,
-            interval=None if rate is None else wilson(rate, effective_rows(repeats.values())),
-            mean_cost=_mean_cost(answered),
-            cost_per_correct=judged_cost * len(judged) / correct if correct and judged_cost is not None else None,
-            unknown_costs=sum(cell.amount is None for cell in answered),
-            reasoning_share=sum(pair[0] for pair in thought) / sum(pair[1] for pair in thought) if thought else None,
+            interval=None if rate is None else wilson(rate, effective_rows(repeats)),
+            mean_cost=spent.mean,
+            cost_per_correct=judged_cost * judged / correct if correct and judged_cost is not None else None,
+            # Answers that came between the two queries are among the priced alone.
+            unknown_costs=max(len(answered) - spent.priced, 0),
+            reasoning_share=spent.reasoning_share,
             median_ms=median(times) if times else None,
             p95_ms=percentile(times, 95),
-            forecast=_forecast(variant, [cell for cell in answered if cell.input is not None]),
+            forecast=urlencode(chosen | spent.mean_request) if spent.tallies else "",
+            possibly_more=spent.possibly_more,
         )
 
 
-def _uncached(cell: Figures, rates: Rates | None) -> Figures:
-    saved = Cost(rates, Usage(cell.input or 0, cell.output or 0, cell.cached)).saved_by_cache
-    return cell._replace(amount=None if cell.amount is None else cell.amount + saved, cached=0)
-
-
-def _rates_by_row(design: Design, cells: list[Figures]) -> dict[int, float]:
+def _verdicts_by_row(design: Design, answered: list[Figures]) -> dict[int, list[bool]]:
     verdicts = defaultdict(list)
-    for cell in cells:
-        if cell.state == Cell.State.ANSWERED and cell.passed is not None:
+    for cell in answered:
+        if cell.passed is not None:
             verdicts[design.place(cell.number)[1]].append(cell.passed)
-    return {row: sum(found) / len(found) for row, found in verdicts.items()}
-
-
-def _mean_cost(cells: list[Figures]) -> Decimal | None:
-    costs = [cell.amount for cell in cells if cell.amount is not None]
-    return sum(costs, Decimal()) / len(costs) if costs else None
+    return verdicts
 
 
 def _rival(score: Score, rates: dict[int, float], top: dict[int, float], risk: float) -> Rival:
     gaps = [top[row] - rate for row, rate in rates.items() if row in top]
     worse, better = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
     return Rival(score, worse, better, len(gaps), worse <= better or sign_test(worse, better) >= risk)
-
-
-def _forecast(variant: Variant, cells: list[Figures]) -> str:
-    if not cells:
-        return ""
-    means = {name: round(fmean(getattr(c, name) or 0 for c in cells)) for name in ("input", "cached", "output")}
-    chosen = {"provider": variant.settings.provider, "model": variant.settings.wire_model}
-    return urlencode(chosen | means)

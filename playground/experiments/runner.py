@@ -15,8 +15,8 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from playground.catalog.target import NotOffered, resolve
-from playground.costs.budgets import Refused
-from playground.costs.figures import money, money_up
+from playground.costs.budgets import OverBudget, Refused
+from playground.costs.figures import money, money_down, money_up
 from playground.costs.quote import quote
 from playground.providers.registry import Connection, connections
 from playground.runs.recorder import LEASE
@@ -42,7 +42,7 @@ def run(experiment: Experiment) -> None:
     if experiment.status != State.RUNNING:
         token, now = new_id(), timezone.now()
         experiment.state, experiment.reason, experiment.runner = State.RUNNING, "", token
-        experiment.lease, experiment.resumed = now + LEASE, now
+        experiment.lease, experiment.resumed, experiment.over_budget = now + LEASE, now, False
         experiment.ended_before = experiment.cell_set.filter(state__in=(Cell.State.ANSWERED, Cell.State.FAILED)).count()
         transaction.on_commit(lambda: _launch(experiment.pk, token))
     experiment.save()
@@ -97,7 +97,7 @@ def _advance(mine: QuerySet[Experiment]) -> set[str | None]:
         if experiment.status == State.RUNNING and not worker.closing:
             _send_more(experiment)
             experiment.lease = timezone.now() + LEASE
-            experiment.save(update_fields=["state", "reason", "reached", "lease"])
+            experiment.save(update_fields=["state", "reason", "over_budget", "reached", "lease"])
         under_way = experiment.cell_set.filter(state__in=UNDER_WAY).values_list("run", "state")
         return {run_id if state == Cell.State.SENT else None for run_id, state in under_way}
 
@@ -117,8 +117,9 @@ def _send_more(experiment: Experiment) -> None:
             # Those under way may yet give back most of what they reserved.
             if not reserved:
                 experiment.state, experiment.reason = State.PAUSED, plain_text(str(refusal))
+                experiment.over_budget = isinstance(refusal, OverBudget)
             return
-        reserved.append(plan.quote.ceiling)
+        reserved.append(plan.quote.reservation)
     if not reserved:
         experiment.state = State.FINISHED
 
@@ -137,10 +138,10 @@ def _plan(experiment: Experiment, number: int, known: dict[str, Connection]) -> 
 
 def _require_room(experiment: Experiment, plan: Plan, reserved: Decimal) -> None:
     left = max((experiment.cap or 0) - (experiment.held or 0) - reserved, Decimal())
-    if plan.quote.ceiling and plan.quote.ceiling > left:
+    if plan.quote.reservation > left:
         raise Refused(
-            f"The cap of {money(experiment.cap)} has {money(left)} left, "
-            f"and the next request could cost {money_up(plan.quote.ceiling)}. Raise the cap to go on."
+            f"The cap of {money(experiment.cap)} has {money_down(left)} left, "
+            f"and the next request could cost {money_up(plan.quote.reservation)}. Raise the cap to go on."
         )
 
 

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
-from playground.catalog.data import PARAMETERS
-from playground.catalog.typed import read_value
-from playground.catalog.types import FORMATS, Parameter
+from msgspec.structs import replace
+
+from playground.catalog.data import PARAMETERS, model_named
+from playground.catalog.rules import problem
+from playground.catalog.typed import read_value, write_value
+from playground.catalog.types import FORMATS, Parameter, Value
 from playground.conversations.controls import Controls
 from playground.conversations.planning import PASTED
 from playground.providers.registry import Connection
@@ -52,13 +55,22 @@ class Axis:
         return list(dict.fromkeys("" if value == UNSET else value for value in posted))
 
     def _apart(self, piece: str) -> list[str]:
-        """0,7 and 2 048 are one number each; 0.2,0.7 and 512 1024 cannot be."""
-        try:
-            if self.parameter and self.numeric:
-                read_value(self.parameter, piece)
-        except ValueError:
-            return piece.replace(",", " ").split()
-        return [piece.strip()]
+        """0,7 and 2 048 are one number each; 0.2,0.7 and 512 1024 cannot be, and 128 256 512 is too large for one."""
+        if not (self.numeric and (parameter := self.parameter)):
+            return [piece.strip()]
+        parts = piece.replace(",", " ").split()
+        whole, apart = _read(parameter, piece), [_read(parameter, part) for part in parts]
+        if isinstance(whole, str) or (problem(parameter, whole) and not any(problem(parameter, n) for n in apart)):
+            return list(map(write_value, apart))
+        return [write_value(whole)]
+
+
+def _read(parameter: Parameter, text: str) -> Value:
+    """A number, or else the text."""
+    try:
+        return text if (value := read_value(parameter, text)) is None else value
+    except ValueError:
+        return text
 
 
 def axes(known: dict[str, Connection], format: str) -> dict[str, Axis]:
@@ -70,11 +82,13 @@ def axes(known: dict[str, Connection], format: str) -> dict[str, Axis]:
         Axis("format", "Format", dict(FORMATS.items())),
         Axis("system", "System prompt"),
     ]
+    longest = max((model_named(model).max_output for provider in providers for model in provider.models), default=None)
     for parameter in PARAMETERS:
         if format in parameter.formats and parameter.path not in NEVER_REPEATED:
             choices = {"boolean": ["true", "false"], "switch": ["true"]}.get(parameter.kind, parameter.choices)
             options = {choice: choice for choice in [*choices, UNSET]} if choices else {}
-            found.append(Axis(parameter.path, parameter.label, options, parameter))
+            bounded = replace(parameter, maximum=longest) if parameter.role == "max_output" else parameter
+            found.append(Axis(parameter.path, parameter.label, options, bounded))
     if any(provider.default_group for provider in providers):
         found.append(Axis("group", "Group"))
     return {axis.name: axis for axis in found}
@@ -142,6 +156,6 @@ def _obstacle(variant: Derived) -> str:
         return " ".join(variant.problems)
     try:
         build(variant.choice.target, variant.settings, [])
-    except Unsendable as problem:
-        return str(problem)
+    except Unsendable as error:
+        return str(error)
     return ""

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from statistics import median_high
 
 import charset_normalizer
 import msgspec
@@ -53,9 +54,14 @@ JSON_LINES = "JSON Lines"
 EMPTY = "Left out for having no value for any variable"
 REPEATED = "Left out for repeating the header"
 SHORT = "Kept, with fewer values than the header has names"
+MERGED = "Read as one row with the lines below it, because a quotation mark opens there and closes later"
+SPLIT = "Kept as text, because a quotation mark there has no partner; if it wraps several lines, they are now apart"
+MARKDOWN_RULE = re.compile(r"(?m)^(?= *+\||[ :]*+--)(?=.*\|)(?=.*-)[ |:-]++$")
 
 # A line number and that line's values.
 Record = tuple[int, list[str]]
+# Warnings, each with whether a row earns it.
+Doubts = dict[str, Callable[[list[str]], bool]]
 
 csv.field_size_limit(MAX_BYTES)
 
@@ -92,17 +98,29 @@ def read_text(text: str, wanted: list[str]) -> Table:
     if text.count("\n") > MAX_LINES:
         raise ValueError(TOO_MANY)
     if re.match(r'\s*+((#|//).*+\s*+)*+(\[\s*+)?\{\s*+"', text):
-        return _table(_objects(text), wanted, [JSON_LINES])
+        return _table(_objects(text), wanted, [JSON_LINES], {})
     separator = max(SEPARATORS, key=lambda each: _fit(_records(text[:TOP_CHARACTERS], each, strict=False), wanted)[0])
     how = [SEPARATORS[separator]]
+    if separator == "|" and MARKDOWN_RULE.search(text, endpos=TOP_CHARACTERS):
+        text, how = re.sub(r"(?m)^ *+\|", "", MARKDOWN_RULE.sub("", text, count=1)), ["a Markdown table"]
     try:
-        return _table(_records(text, separator), wanted, how)
+        return _table(_records(text, separator), wanted, how, {MERGED: lambda values: _merged(values, separator)})
     except csv.Error as error:
         if separator not in ("\t", WHOLE_LINES):
             raise ValueError(f"Line {error} has a quotation mark that is not closed, or not doubled.") from None
     # A spreadsheet's clipboard, and a person typing a list, leave quotation marks as they are.
     lines = ((number, line.split(separator)) for number, line in enumerate(text.split("\n"), 1))
-    return _table(_filled(lines), wanted, [*how, "quotation marks kept as text"])
+    return _table(_filled(lines), wanted, [*how, "quotation marks kept as text"], {SPLIT: _split})
+
+
+def _merged(values: list[str], separator: str) -> bool:
+    """Whether a row of several lines starts and ends with lines that could each be a row."""
+    first, *rest = separator.join(values).split("\n")
+    return bool(rest) and min(first.count(separator), rest[-1].count(separator)) >= len(values) - 1
+
+
+def _split(values: list[str]) -> bool:
+    return any(value.count('"') % 2 and '"' in (value[0], value[-1]) for value in values)
 
 
 def _unlikeliness(match: charset_normalizer.CharsetMatch) -> int:
@@ -115,7 +133,7 @@ def _unlikeliness(match: charset_normalizer.CharsetMatch) -> int:
 def _read_workbook(data: bytes, wanted: list[str]) -> Table:
     sheets = [(name, list(_filled(enumerate(rows, 1)))) for name, rows in workbooks.sheets(data)]
     name, records = max(sheets, key=lambda sheet: (bool(sheet[1]), _fit(sheet[1], wanted)[0][0]), default=("", []))
-    return _table(records, wanted, [f"sheet “{name}”", "numbers by value, not as formatted"])
+    return _table(records, wanted, [f"sheet “{name}”", "numbers by value, not as formatted"], {})
 
 
 def _records(text: str, separator: str, strict: bool = True) -> Iterator[Record]:
@@ -163,25 +181,35 @@ def _written(raw: msgspec.Raw) -> str:
 
 
 def _fit(records: Iterable[Record], wanted: list[str]) -> tuple[tuple[int, int], int]:
-    """How good the best header is, and its place. It names the most variables; else it is the first full row."""
+    """How good the best header is, and its place. The widest that names the most variables, or the first full row."""
     top = [values[: MAX_COLUMNS + 1] for _, values in islice(records, TOP)]
     named = [len({key(value[:200]) for value in values}.intersection(wanted)) for values in top]
     if any(named):
-        return (max(named), 0), named.index(max(named))
+        scores = [(count, _header_width(top, place)) for place, count in enumerate(named)]
+        return max(scores), scores.index(max(scores))
     widths = [sum(map(bool, values)) for values in top] or [0]
     usual = max(widths, key=widths.count)
     place = next(place for place, width in enumerate(widths) if width >= usual)
     return (0, usual), place
 
 
-def _table(found: Iterable[Record], wanted: list[str], how: list[str]) -> Table:
+def _header_width(top: list[list[str]], place: int) -> int:
+    """No wider than the lines below it, so that a value which happens to hold a variable's name is no header."""
+    return min(_width(top[place]), median_high([len(values) for values in top[place + 1 :]] or [0]))
+
+
+def _width(header: list[str]) -> int:
+    return max((index for index, name in enumerate(header, 1) if name), default=0)
+
+
+def _table(found: Iterable[Record], wanted: list[str], how: list[str], doubts: Doubts) -> Table:
     records = iter(found)
     if not (top := list(islice(records, 1 if JSON_LINES in how else TOP))):
         raise ValueError("There are no rows in it.")
     place = _fit(top, wanted)[1]
     line, header = top[place]
     table = Table(_columns(header, wanted), [], [*how, f"header on line {line}"] if place else how)
-    odd = _add_rows(table, chain(top[place + 1 :], records), header, wanted)
+    odd = _add_rows(table, chain(top[place + 1 :], records), header, wanted, doubts)
     if not table.rows:
         raise ValueError(f"No row has a value for “{wanted[0]}”." if odd[EMPTY] else "There is only a header.")
     for oddity, lines in odd.items():
@@ -190,9 +218,12 @@ def _table(found: Iterable[Record], wanted: list[str], how: list[str]) -> Table:
     return table
 
 
-def _add_rows(table: Table, records: Iterable[Record], header: list[str], wanted: list[str]) -> dict[str, list[int]]:
+def _add_rows(
+    table: Table, records: Iterable[Record], header: list[str], wanted: list[str], doubts: Doubts
+) -> dict[str, list[int]]:
     """Returns the lines that were odd, by how."""
-    width, odd = len(table.columns), {oddity: list[int]() for oddity in (EMPTY, REPEATED, SHORT)}
+    width, odd = len(table.columns), {oddity: list[int]() for oddity in (EMPTY, REPEATED, SHORT, *doubts)}
+    names = [key(name[:200]) for name in header[:width]]
     used = [index for index, name in enumerate(table.columns) if key(name) in wanted]
     for line, given in records:
         if any(given[width:]):
@@ -201,10 +232,13 @@ def _add_rows(table: Table, records: Iterable[Record], header: list[str], wanted
                 "Name each column, and put quotation marks around a value that holds the separator."
             )
         values = (given + [""] * width)[:width]
-        if values == header[:width] or (used and not any(values[index] for index in used)):
-            odd[REPEATED if values == header[:width] else EMPTY].append(line)
+        repeated = all(key(value[:200]) == name for value, name in zip(values, names, strict=True))
+        if repeated or (used and not any(values[index] for index in used)):
+            odd[REPEATED if repeated else EMPTY].append(line)
             continue
         odd[SHORT] += [line] if len(given) < width else []
+        for doubt, applies in doubts.items():
+            odd[doubt] += [line] if applies(values) else []
         table.rows.append(values)
         if len(table.rows) > MAX_ROWS:
             raise ValueError(TOO_MANY)
@@ -212,8 +246,7 @@ def _add_rows(table: Table, records: Iterable[Record], header: list[str], wanted
 
 
 def _columns(header: list[str], wanted: list[str]) -> list[str]:
-    width = max((index for index, name in enumerate(header, 1) if name), default=0)
-    if width > MAX_COLUMNS:
+    if (width := _width(header)) > MAX_COLUMNS:
         raise ValueError(f"An experiment takes up to {MAX_COLUMNS} columns.")
     columns = [" ".join(name[:200].split()) or f"column {index}" for index, name in enumerate(header[:width], 1)]
     keys = [key(name) for name in columns]

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import datetime
+from decimal import Decimal
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -48,9 +49,9 @@ def _area(sheet: bytes) -> int:
 
 
 def _text(value: object) -> str:
-    """As a spreadsheet shows it: 42 and not 42.0, and 15 significant digits."""
+    """As a spreadsheet shows it: 42 and not 42.0, no exponent, and 15 significant digits."""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else f"{value:.15g}"
+        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else f"{Decimal(f'{value:.15g}'):f}"
     return value.isoformat(" ") if isinstance(value, datetime) else str(value).replace("\r\n", "\n")

@@ -47,3 +47,5 @@ def test_the_pages_are_accessible_and_fit_a_phone(page, provider):
         page.goto(address)
         assert violations(page) == []
         assert page.locator("main").evaluate("main => main.scrollWidth - main.clientWidth") == 0
+    page.goto("/forecast?input=6&output=88&requests=100000&searches=1")
+    assert page.get_by_role("region", name="The sum").evaluate("sum => sum.scrollWidth - sum.clientWidth") == 0

@@ -18,6 +18,7 @@ from tests.streams import delta, sse
 
 # With "Hi", a ceiling of $0.0088588.
 SMALL = {"max_tokens": "2000"}
+SEARCHING = {"web_search.enable": "true"}
 
 
 def zai(client):
@@ -51,8 +52,10 @@ def test_of_three_requests_at_once_only_the_one_that_fits_is_sent(owner, member,
     assert (len(upstream.received), Entry.objects.count(), left(owner, row)) == (1, 1, "0.009546")
 
 
-def test_a_refusal_names_a_limit_that_fits(screen, owner, upstream):
-    set_budget(owner, "0.01")
+@pytest.mark.parametrize(("workspace", "own"), [("0.01", ""), ("0.02", "0.01"), ("0.01", "0.02")])
+def test_a_refusal_names_a_limit_that_fits_every_budget(screen, owner, upstream, workspace, own):
+    set_budget(owner, workspace)
+    set_budget(owner, own, of=owner)
     page = screen().send()
     assert "has $0.01 left this month, and this request could cost $0.577" in page.text("#outcome")
     fits = int(re.search(r"max_tokens at ([\d,]+) or less", page.text("#outcome"))[1].replace(",", ""))
@@ -100,10 +103,36 @@ def test_a_cautious_estimate_is_labelled_wherever_it_counts(screen, owner, upstr
     assert label in words(page_of(owner, "/usage"))
 
 
-def test_a_run_that_ends_with_nothing_seen_keeps_its_whole_ceiling(screen, upstream):
-    upstream.will(b"Bad gateway", status=502)
+@pytest.mark.parametrize("status", [503, 200])
+def test_an_error_from_the_provider_does_not_hold_the_whole_ceiling(screen, upstream, status):
+    upstream.will({"error": {"message": "Overloaded."}}, status=status)
+    screen().send(controls=SEARCHING)
+    # Twice 11 in, and 1,024 out.
+    assert budgets.used(None) == Decimal("0.0045364")
+
+
+@pytest.mark.parametrize("answer", [sse(), b"<html>"], ids=["cut", "unreadable"])
+def test_a_run_that_ends_with_nothing_seen_and_no_error_keeps_its_whole_ceiling(screen, upstream, answer):
+    upstream.will(answer)
     screen().send(controls=SMALL)
     assert budgets.used(None) == Decimal("0.0088588")
+
+
+def test_a_request_that_may_search_reserves_the_fee(screen, owner, upstream, held_reply):
+    set_budget(owner, "0.015")
+    page = screen().send(controls=SMALL | SEARCHING)
+    assert "could cost $0.0189 with web search. It would fit with max_tokens at 1,123" in page.text("#outcome")
+    page.post("/bench/send", {"max_tokens": "1123"}, message="Hi")
+    assert left(owner) == "0"
+    held_reply.finish()
+
+
+@pytest.mark.parametrize(
+    ("typed", "limit"), [("1,500", "1500"), ("$10,000", "10000"), ("1,50", "1.5"), ("0,500", ".5")]
+)
+def test_a_comma_before_three_digits_marks_thousands(owner, typed, limit):
+    set_budget(owner, typed)
+    assert Budget.objects.get().limit == Decimal(limit)
 
 
 def test_the_workspace_has_one_budget_at_most(owner):
@@ -117,9 +146,9 @@ def test_the_workspace_has_one_budget_at_most(owner):
 
 
 def test_one_bad_limit_saves_nothing_and_keeps_what_was_typed(owner, member):
-    page = soup(owner.post("/budgets", {"workspace-limit": "1,000", f"member-{member.user.pk}-limit": "7"}))
+    page = soup(owner.post("/budgets", {"workspace-limit": "1.000", f"member-{member.user.pk}-limit": "7"}))
     assert "could mean 1 or 1000" in words(page.select_one("#workspace"))
-    assert [box.get("value") for box in page.select("[name$=limit]")] == ["1,000", None, "7"]
+    assert [box.get("value") for box in page.select("[name$=limit]")] == ["1.000", None, "7"]
     assert not Budget.objects.exists()
 
 

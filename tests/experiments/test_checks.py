@@ -1,8 +1,8 @@
 import pytest
 
+from playground.costs.figures import percentage
 from playground.experiments.checks import Check
 from playground.experiments.statistics import effective_rows, percentile, sign_test, wilson
-from playground.experiments.templatetags.percent import percent
 
 ROW = {"answer": "1.5 Café", "blank": ""}
 SCHEMA = '{"type": "object", "required": ["a"]}'
@@ -52,7 +52,8 @@ def test_statistics_agree_with_known_values():
 
 
 def test_a_rate_reads_as_all_or_none_only_when_it_is():
-    assert [percent(share) for share in (0, 1e-17, 0.004, 0.25, 0.9995, 1)] == ["0", "0", "0.4", "25", "99.95", "100"]
+    shares = 0, 1e-17, 0.004, 0.25, 0.9995, 1
+    assert list(map(percentage, shares)) == ["0%", "0%", "0.4%", "25%", "99.95%", "100%"]
 
 
 def test_repeats_never_count_as_more_rows():

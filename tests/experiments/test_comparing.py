@@ -1,4 +1,5 @@
 import json
+import re
 from decimal import Decimal
 
 import pytest
@@ -84,7 +85,11 @@ def test_each_column_has_its_own_ending(screen, upstream):
     ("controls", "message", "said"),
     [
         ({"column.1.temperature": "7"}, "Hi", "Column B: temperature: Use 0 to 1."),
-        ({"column.1.max_tokens": "2000"}, "Hi", "Column B: The workspace’s budget has"),
+        (
+            {"column.1.max_tokens": "2000"},
+            "Hi",
+            "has $0.01 left this month, and the columns together could cost $0.0134",
+        ),
         ({}, "", "Type a message first."),
     ],
 )
@@ -168,3 +173,21 @@ def test_another_member_can_reach_none_of_it(screen, member):
     } == {404}
     other = draw(Screen(member, provider="demo"), "open").post("/bench/compare/send", comparison=page.url[9:])
     assert "Type a message first" in other.text("#outcome")
+
+
+def test_a_refusal_gives_one_limit_that_fits_all_columns_in_the_tightest_budget(screen, upstream, owner):
+    Budget.objects.bulk_create([Budget(limit=Decimal("0.7")), Budget(user=owner.user, limit=Decimal("0.02"))])
+    page = compare(screen(), edit="levels")
+    refusal = page.text("#outcome")
+    assert ("Your budget has $0.02 left" in refusal, "reserved" in refusal) == (True, False)
+    fits = int(re.search(r"max_tokens at ([\d,]+) or less for each", refusal)[1].replace(",", ""))
+    compare(page, {"max_tokens": str(fits + 1)})
+    assert upstream.received == []
+    compare(page, {"max_tokens": str(fits)})
+    assert len(upstream.received) == 3
+
+
+@pytest.mark.parametrize(("cached", "shown"), [(8000, ["$0.0184"] * 2), (0, [])])
+def test_columns_that_the_cache_helped_unevenly_are_also_priced_without_it(screen, upstream, cached, shown):
+    upstream.will(*(chat_stream(input=10_000, output=1000, cached=count) for count in (0, cached)))
+    assert [cost.text for cost in compare(screen()).page.select("#uncached strong")] == shown

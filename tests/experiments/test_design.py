@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from playground.costs.models import Entry
+from playground.costs.models import Budget, Entry
 from playground.experiments import drafts, tables
 from playground.wire.settings import Settings
 from tests.experiments.lab import Lab, numbered
@@ -106,3 +106,45 @@ def test_a_draft_and_its_file_survive_a_reload_and_a_file_that_is_too_large(owne
     assert "1 row , read as UTF-16 · semicolon-separated · header on line 2" in lab.open().text("#rows-read")
     assert lab.page.select_one("[name=name]")["value"] == "Mine"
     assert "3 rows" in lab.type({"remove_file": "1"}).text("#rows-read")
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "read"),
+    [
+        ("max_tokens", "128 256 512", ["128", "256", "512"]),
+        ("max_tokens", "256,512", ["256", "512"]),
+        ("max_tokens", "64,128", ["64128", ";"]),
+        ("max_tokens", "2 048; unset", ["2048", "unset"]),
+        ("max_tokens", "200,000", ["200000", ";"]),
+        ("temperature", "0,1", ["0.1", ";"]),
+    ],
+)
+def test_a_list_is_echoed_as_it_was_read(owner, name, typed, read):
+    assert Lab(owner).vary({name: [typed]}).texts(".values code") == read
+
+
+def test_a_list_that_overrides_max_tokens_says_so(owner):
+    lab = Lab(owner).vary({"max_tokens": ["100; 200"]})
+    assert "takes the place of Max tokens" in lab.text("#variants-read")
+    assert lab.type(limit="").texts("#variants-read .advice") == []
+
+
+def test_the_guessed_column_is_never_posted_as_a_choice(owner):
+    lab = Lab(owner).type(prompt="", rows="answer,sum\n6,2 * 3")
+    assert (lab.texts("#expected option")[0], lab.texts("#expected [selected]")) == ("Automatic: sum", [])
+    assert lab.type(prompt="{{sum}}", check_equals="").texts("#expected option")[0] == "Automatic: answer"
+    assert "also a variable" in lab.type(check_equals="sum").text("#expected .advice")
+    assert "needs a column named “gone”" in lab.type(check_equals="gone").text("#check-read")
+
+
+def test_rows_with_no_expected_value_are_counted(owner):
+    assert "2 rows have no expected value" in Lab(owner).type(rows="sum,answer\n1,\n2,2\n3, ").text("#rows-read")
+
+
+def test_a_draft_shows_the_budget_and_does_not_start_without_room(owner, upstream):
+    Budget.objects.create(limit=Decimal("0.004"))
+    lab = Lab(owner, "zai").vary({"model": ["glm-5.3-flash", "glm-5.3"]}).start()
+    assert "has $0.004 left this month, and one request could cost $0.00449" in lab.text(".notice.error")
+    assert lab.record.state == "draft"
+    assert "$0.004 left this month. The experiment pauses if" in lab.type(limit="800").text("#start")
+    assert "budget" not in Lab(owner).type().text("#start")

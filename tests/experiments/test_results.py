@@ -40,7 +40,7 @@ def test_figures_leave_failures_out_and_count_truncations(mixed):
 def test_costs_can_be_priced_as_uncached_and_feed_the_forecast(mixed, owner):
     link = mixed.page.select_one("a[href^='/forecast']")["href"]
     workload = {"provider": "zai", "model": "glm-5.3", "input": "10000", "cached": "8000", "output": "1000"}
-    assert dict(parse_qsl(urlsplit(link).query)) == workload
+    assert dict(parse_qsl(urlsplit(link).query)) == workload | {"reasoning": "900", "searches": "0"}
     assert "$9.28" in owner.get(link).text
     assert (usd(mixed.open("?uncached=1"), "mean"), usd(mixed, "per-correct")) == ("0.0184", "0.0552")
 
@@ -119,3 +119,16 @@ def test_another_member_can_reach_none_of_it(mixed, member):
 def test_a_duplicate_is_a_draft_of_the_same_design(mixed, owner, upstream):
     copy = Lab(owner, url=owner.post(f"{mixed.url}/duplicate").url).open()
     assert (copy.text("#start-button").startswith("Start 4 requests"), len(upstream.received)) == (True, 4)
+
+
+def test_costs_name_their_basis(mixed):
+    assert mixed.text("#bases") == "Rates: Z.ai list price."
+
+
+def test_search_fees_reach_the_mean_and_the_forecast(owner, upstream):
+    sources = sse({"web_search": [{"title": "A", "link": "https://example.com/a"}]})
+    upstream.will(*[sources + chat_stream(**USAGE)] * 2, *[chat_stream(**USAGE)] * 2)
+    lab = Lab(owner, "zai").vary({"web_search.enable": ["true"]}).run(**EXPECTING)
+    assert lab.text("[data-figure=mean]") == "$0.0143 possibly $0.005 more for search"
+    assert "$19.28" in owner.get(lab.page.select_one("a[href^='/forecast']")["href"]).text
+    assert usd(lab.open("?uncached=1"), "mean") == "0.0234"

@@ -97,10 +97,26 @@ def test_a_refusal_that_would_recur_pauses_it_and_only_a_click_retries(owner, up
     assert (asked(upstream), lab.texts(".spot")) == ([0, 0, 1, 2], ["Hello"] * 3)
 
 
-def test_other_failures_do_not_pause_it(owner, upstream):
-    upstream.will({"error": {"message": "Oops."}}, status=500)
-    lab = Lab(owner, "zai").run(**numbered(3), at_once="1")
-    assert (lab.state, lab.texts(".spot")) == ("finished", ["failed", "Hello", "Hello"])
+def test_other_failures_do_not_pause_it_while_answers_come_between(owner, upstream):
+    for status in 500, 500, 200, 500:
+        upstream.will(chat_stream() if status == 200 else {"error": {"message": "Oops."}}, status=status)
+    lab = Lab(owner, "zai").run(**numbered(5), at_once="1")
+    assert (lab.state, lab.texts(".spot")) == ("finished", ["failed", "failed", "Hello", "failed", "Hello"])
+
+
+@pytest.mark.parametrize(("status", "at_once", "most"), [(404, "1", 3), (503, "4", 12)])
+def test_three_failures_in_a_row_pause_it_with_the_providers_words(owner, upstream, status, at_once, most):
+    upstream.will(*[{"error": {"message": "No such luck."}}] * 20, status=status)
+    lab = Lab(owner, "zai").run(**numbered(20), at_once=at_once)
+    assert (lab.state, "“No such luck.”" in lab.text("#why"), lab.texts("#over-budget")) == ("paused", True, [])
+    assert 3 <= len(upstream.received) <= most
+
+
+def test_the_cap_and_the_start_button_count_search_fees(owner, upstream):
+    lab = Lab(owner, "zai").vary({"web_search.enable": ["true"]}, **numbered(4))
+    assert lab.text("#start-button") == "Start 4 requests · at most $0.0579 + further searches"
+    lab.run(cap="0.02")
+    assert (lab.state, len(upstream.received), lab.record.held) == ("paused", 1, Decimal("0.010036"))
 
 
 def test_requests_share_their_pieces_and_each_reads_only_those_that_it_needs(owner, upstream):
@@ -137,6 +153,7 @@ def test_it_obeys_budgets(owner, upstream):
     Budget.objects.create(limit=Decimal("0.01"))
     lab = Lab(owner, "zai").run(**numbered(5))
     assert (asked(upstream), "budget has $0.00117 left" in lab.text("#why")) == ([0, 1], True)
+    assert lab.texts("#over-budget :is(button, a)") == ["Duplicate", "Budgets"]
 
 
 def test_a_key_that_has_gone_pauses_it(held, gate, monkeypatch):

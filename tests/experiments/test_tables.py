@@ -42,6 +42,9 @@ SAVED = {
     "a title and empty rows": f"Questions, May\n\n,\n{CLEAN},\n\n".encode(),
     "other case and padding": CLEAN.replace("question,answer", " QUESTION , Answer ,,").encode(),
     "two exports joined": CLEAN.replace("Größe", "question,answer\nGröße").encode(),
+    "a title that is a variable’s name": f"Question\n{CLEAN}".encode(),
+    "such a title in a workbook": workbook(Rows=SHEET | {"B1": "Question"}),
+    "the header again in capitals": CLEAN.replace("Größe", "QUESTION,Answer\nGröße").encode(),
     "a code fence": f"```csv\n{CLEAN}```".encode(),
     "JSON Lines": LINES.encode(),
     "a JSON list": f"[{LINES.replace('}' + chr(10), '},')}]".encode(),
@@ -105,3 +108,30 @@ def test_only_double_braces_around_a_name_make_a_variable():
     assert names_in(prompt) == ["first name", "城市"]
     row = {"first name": "{{城市}} \\1", "城市": "北京"}
     assert fill(prompt, row) == 'As {"a": {"b": 1}} or {{"c": 2}}, {x} {{}}: {{城市}} \\1 and {北京}'
+
+
+@pytest.mark.parametrize("text", ["| q | a |\n|---|:-:|\n| 1 | - |", "q | a\n--- | ---\n1 | -", "|q|a|\n|-|-|\n|1|-|"])
+def test_a_markdown_table_loses_its_rule_and_outer_bars(text):
+    assert tables.read_text(text, ["q"]) == tables.Table(["q", "a"], [["1", "-"]], ["a Markdown table"])
+
+
+def test_a_value_that_holds_a_variables_name_is_no_header():
+    assert tables.read_text("text\nHi\ntext, and more\nBye", ["text"]).rows == [["Hi"], ["text, and more"], ["Bye"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ('q\ta\n"Open\t1\nTwo\t2\nShut"\t3', f"{tables.MERGED}: line 2."),
+        ('q,a\n1,"Open\n2,Shut"', f"{tables.MERGED}: line 2."),
+        ('q\ta\n"Two\nlines"\t1\n"Hi" he said\t2', f"{tables.SPLIT}: lines 2, 3."),
+        ('q,a\n"Two\nlines, here",1\n2,"So,\nthere"', None),
+    ],
+)
+def test_quotation_marks_that_merge_or_split_rows_are_named(text, warning):
+    assert tables.read_text(text, ["q"]).warnings[-1:] == ([warning] if warning else [])
+
+
+def test_a_workbooks_numbers_have_no_exponent():
+    sheet = {"A1": "q", "A2": 0.00001, "A3": 1.5e20, "A4": 0.1 + 0.2}
+    assert tables.read_file(workbook(Rows=sheet), ["q"]).rows == [["0.00001"], ["15" + "0" * 19], ["0.3"]]
