@@ -131,6 +131,4 @@ def _what_fits(quotes: Quotes, left: Decimal) -> str:
     limit = quotes.each[0].target.with_role("max_output")
     if limit and (price := sum(price for _, price in per_token)) and (fits := (left - before_output) // price) > 0:
         return f"It would fit with {limit.path} at {fits:,} or less{' for each' * (len(quotes.each) > 1)}."
-    return (
-        f"It could cost {money_up(before_output)} before any output. Shorten it, or ask the owner to raise the budget."
-    )
+    return f"It could cost {money_up(before_output)} before any output. Send less, or have the budget raised."

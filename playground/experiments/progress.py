@@ -57,6 +57,11 @@ class Progress:
         return ledger.total(Entry.objects.filter(run__archive=self.experiment.archive_id))
 
     @property
+    def counts_more(self) -> bool:
+        """Whether possible searches or cautious estimates take more of the cap than is known to be spent."""
+        return (self.experiment.held or 0) > (self.total.spend or 0) + (self.total.simulated or 0)
+
+    @property
     def retry_ceiling(self) -> Decimal | None:
         """None if one of the failed requests has no price."""
         failed = Entry.objects.filter(run__cell__in=self.experiment.cell_set.filter(state=Cell.State.FAILED))

@@ -77,7 +77,8 @@ class Summary(Struct):
         scoring = [score for score in self.scores if score.correct]
         if len(scoring) < 2 or any(score.cost_per_correct is None for score in scoring):
             return None
-        return min(scoring, key=lambda score: score.cost_per_correct or 0)
+        lowest = min(scoring, key=lambda score: score.cost_per_correct or 0)
+        return None if lowest.possibly_more else lowest
 
 
 class Results:

@@ -25,7 +25,7 @@ MAX_COMBINATIONS = 200
 MAX_VARIANTS = 24
 UNSET = "unset"
 # These name or leave something at the provider, once for each request.
-NEVER_REPEATED = {*PASTED, "store"}
+NEVER_REPEATED = {PASTED, "store"}
 
 
 @dataclass(frozen=True)

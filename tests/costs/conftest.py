@@ -22,8 +22,8 @@ class HeldReply:
     def meter(self, client):
         """Waits for the first words, and gives the running figure."""
         for _ in range(1000):
-            frame = client.get(f"/runs/{next(iter(worker.live))}/feed").json()
-            if meters := [change[1] for change in frame["changes"] if change[0] == "meter"]:
+            changes = [change for id in [*worker.live] for change in client.get(f"/runs/{id}/feed").json()["changes"]]
+            if meters := [change[1] for change in changes if change[0] == "meter"]:
                 return meters[-1]
             time.sleep(0.02)
         raise AssertionError("no words arrived")

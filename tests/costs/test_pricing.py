@@ -82,7 +82,7 @@ def test_an_unknown_cost_is_named_and_left_out_of_totals(screen, upstream, owner
     upstream.will({"error": {"code": "1210", "message": "No"}}, status=400)
     assert (cost_of(page.send())["data-cost"], words(cost_of(page))) == ("0", "$0 · not charged")
     upstream.will(chat_stream(**USAGE))
-    assert page.send().text("#total") == "Total $0.00928 1 of unknown cost left out"
+    assert page.send().text("#total") == "This conversation $0.00928 spent 1 of unknown cost left out"
 
     add_endpoint(upstream)
     unpriced = cost_of(screen(provider="local", model="qwen").send())

@@ -117,6 +117,7 @@ def test_the_cap_and_the_start_button_count_search_fees(owner, upstream):
     assert lab.text("#start-button") == "Start 4 requests · at most $0.0579 + further searches"
     lab.run(cap="0.02")
     assert (lab.state, len(upstream.received), lab.record.held) == ("paused", 1, Decimal("0.010036"))
+    assert "cap $0.02, of which $0.01 is counted" in lab.text("#progress")
 
 
 def test_requests_share_their_pieces_and_each_reads_only_those_that_it_needs(owner, upstream):
