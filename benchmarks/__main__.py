@@ -1,7 +1,7 @@
 import argparse
 import asyncio
 
-from . import browser, pages, streams
+from . import browser, experiments, pages, streams
 from .product import product
 
 PARTS = {
@@ -9,6 +9,7 @@ PARTS = {
     "long": pages.long,
     "library": pages.library,
     "storage": pages.storage,
+    "experiment": experiments.experiment,
     "first-token": streams.first_token,
     "shapes": streams.shapes,
     "browser": browser.browser,

@@ -8,7 +8,7 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from playground.catalog.data import PARAMETERS, model_named
+from playground.catalog.data import PARAMETERS, SINGLE_USE, model_named
 from playground.catalog.rules import problem
 from playground.catalog.typed import read_value, write_value
 from playground.catalog.types import FORMATS, Parameter, Value
@@ -25,7 +25,7 @@ MAX_COMBINATIONS = 200
 MAX_VARIANTS = 24
 UNSET = "unset"
 # These name or leave something at the provider, once for each request.
-NEVER_REPEATED = {PASTED, "store"}
+NEVER_REPEATED = {*SINGLE_USE, PASTED, "store"}
 
 
 @dataclass(frozen=True)

@@ -58,9 +58,7 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         return super().process()
 
     def _refuse_size(self) -> None:
-        what = "upload" if self.uploads else "request"
-        reason = f"The {what} is over the limit of {self.limit >> 20} MB, so nothing was saved or sent."
-        self._refuse(outages.unavailable(reason, 413, f"That {what} is too large"))
+        self._refuse(outages.too_large("upload" if self.uploads else "request", self.limit))
 
     def _refuse(self, response: HttpResponse) -> None:
         self.refused = True

@@ -31,3 +31,8 @@ def reason_for(error: BaseException | None) -> str:
 def unavailable(reason: str, status: int = 503, title: str = "That cannot be done right now") -> HttpResponse:
     """Drawn without the request, so that nothing asks the database."""
     return HttpResponse(render_to_string("503.html", {"title": title, "reason": reason}), status=status)
+
+
+def too_large(what: str, limit: int) -> HttpResponse:
+    reason = f"The {what} is over the limit of {limit >> 20} MB, so nothing was saved or sent."
+    return unavailable(reason, 413, f"That {what} is too large")

@@ -127,7 +127,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-# A million-token prompt in Chinese, percent-encoded, is about 15 MB.
+# A million-token prompt is about 4 MB; a pasted request may hold images too.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 48 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 
@@ -143,5 +143,8 @@ LOGGING = {
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "django.security.RequestDataTooBig": {"level": "CRITICAL"},
+    },
 }

@@ -2,6 +2,8 @@ from django.urls import include, path
 
 from . import views
 
+handler400 = views.bad_request
+
 urlpatterns = [
     path("healthz", views.health, name="health"),
     path("static/<slug:version>/<path:name>", views.asset),

@@ -7,10 +7,14 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.staticfiles.finders import get_finders
+from django.core.exceptions import RequestDataTooBig
 from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
+from django.views import defaults
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
+
+from . import outages
 
 # Python's own table: the system's may call a script plain text.
 TYPES = mimetypes.MimeTypes()
@@ -33,6 +37,13 @@ def asset(request: HttpRequest, version: str, name: str) -> HttpResponse:
     current = request.path.startswith(settings.STATIC_URL or "") and not settings.DEBUG
     headers = {"Cache-Control": "public, max-age=31536000, immutable" if current else "no-cache"}
     return HttpResponse(_assets()[name].read_bytes(), f"{TYPES.guess_type(name)[0]}; charset=utf-8", headers=headers)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """A form that is posted as multipart gets past the server's limit for uploads, and meets Django's for text."""
+    if isinstance(exception, RequestDataTooBig):
+        return outages.too_large("request", settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+    return defaults.bad_request(request, exception)
 
 
 @cache

@@ -52,6 +52,7 @@ def test_what_is_meant_for_one_request_is_not_multiplied(owner, upstream, format
     draft = drafts.create(owner.user, [Settings("seedrouter", format, "glm-5.3", values=values)], {})
     lab = Lab(owner, "seedrouter", draft.get_absolute_url()).type()
     assert all(f"{path} is left out" in lab.text("#variants-read") for path in values)
+    assert not values.keys() & {option["value"] for option in lab.page.select("option[value]")}
     lab.run()
     assert [values.keys() & body.keys() for body in upstream.bodies] == [set()] * 3
 
