@@ -1,4 +1,4 @@
-"""A duplicate has every branch and every reply's record. What was spend is entered as imported."""
+"""A duplicate has every branch and every reply's record. Its costs are not counted a second time."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -6,11 +6,12 @@ from decimal import Decimal
 from django.db import transaction
 from django.utils.text import Truncator
 
+from playground.catalog.data import PROVIDERS
 from playground.costs.models import Entry
 from playground.runs.models import Archive, Checkpoint, Piece, Run
 from playground.storage.fields import new_id
 
-from . import search, tree
+from . import bulk, search, tree
 from .models import Conversation
 
 
@@ -19,7 +20,7 @@ class StillWriting(Exception):
 
 
 @transaction.atomic
-def duplicate(original: Conversation) -> Conversation:
+def duplicate(original: Conversation, title: str = "") -> Conversation:
     # Sends take this lock too, so the tree and its runs are read as one.
     original = Conversation.objects.select_for_update().get(pk=original.pk)
     turns = list(tree.Tree(original).turns.values())
@@ -29,10 +30,17 @@ def duplicate(original: Conversation) -> Conversation:
     runs = _copy_runs(original.archive, copy.archive)
     added = tree.graft(copy, [replace(turn, run_id=runs.get(turn.run_id or "")) for turn in turns])
     copy.head_id = next((new.id for old, new in zip(turns, added, strict=True) if old.id == original.head_id), None)
-    copy.title = f"{Truncator(original.title).chars(113)[:113]} (copy)"
+    copy.title = title or Truncator(original.title).chars(113)[:113] + tree.COPY
     copy.save()
     search.retitle(copy)
     return copy
+
+
+def enter_as_copy(entry: Entry) -> None:
+    """A scripted run must go on saying so, and its made-up cost is added to no total."""
+    entry.kind, entry.held = Entry.Kind.IMPORTED, Decimal()
+    if entry.provider in PROVIDERS and PROVIDERS[entry.provider].simulated:
+        entry.kind, entry.amount = Entry.Kind.SIMULATED, Decimal()
 
 
 def _copy_runs(source: Archive, target: Archive) -> dict[str, str]:
@@ -41,16 +49,15 @@ def _copy_runs(source: Archive, target: Archive) -> dict[str, str]:
     ids = {run.pk: new_id() for run in runs}
     entries = [run.entry for run in runs]
     for run, entry in zip(runs, entries, strict=True):
-        entry.pk, entry.held = ids[run.pk], Decimal()
-        # A scripted reply must go on saying so.
-        entry.kind = Entry.Kind.IMPORTED if entry.kind == Entry.Kind.SPEND else entry.kind
+        entry.pk = ids[run.pk]
+        enter_as_copy(entry)
         run.entry, run.archive, run.stored_by = entry, target, ""
-    Entry.objects.bulk_create(entries)
-    Run.objects.bulk_create(runs)
+    bulk.insert(entries)
+    bulk.insert(runs)
     pieces = Piece.objects.filter(archive=source).values("number", "digest", "data")
-    Piece.objects.bulk_create(Piece(archive=target, **piece) for piece in pieces)
+    bulk.insert([Piece(archive=target, **piece) for piece in pieces])
     checkpoints = list(Checkpoint.objects.filter(run__archive=source))
     for checkpoint in checkpoints:
-        checkpoint.pk, checkpoint.run_id = None, ids[checkpoint.run_id]
-    Checkpoint.objects.bulk_create(checkpoints)
+        checkpoint.run_id = ids[checkpoint.run_id]
+    bulk.insert(checkpoints)
     return ids

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -60,6 +61,12 @@ def listing(request: MemberRequest, current: str, start: int = 0) -> dict[str, A
     return {"groups": groups, "current": current, "start": start, "next": start + PAGE if rows[PAGE:] else None}
 
 
+def offer_undo(request: MemberRequest) -> None:
+    """Adds a notice to the page that is being drawn, for as long as the last deletion can be undone."""
+    if conversation := deletion.undoable(request.user).only("title").first():
+        messages.info(request, render_to_string("conversations/deleted.html", {"conversation": conversation}))
+
+
 @require_GET
 def sidebar(request: MemberRequest) -> HttpResponse:
     context = listing(request, request.GET.get("conversation", ""), start_of(request))
@@ -73,16 +80,17 @@ def manage(request: MemberRequest, id: str) -> HttpResponse:
     form = TitleForm(request.POST if request.method == "POST" else None, initial={"title": conversation.title})
     if not form.is_valid():
         return render(request, "conversations/manage.html", {"conversation": conversation, "form": form})
-    conversation.title = form.cleaned_data["title"]
-    with transaction.atomic():
-        conversation.save(update_fields=["title"])
-        search.retitle(conversation)
+    _rename(conversation, form.cleaned_data["title"])
     return _changed(request, conversation)
 
 
 @require_POST
 def pin(request: MemberRequest, id: str, pinned: bool) -> HttpResponse:
     conversation = get_object_or_404(conversations_of(request.user), pk=id)
+    try:
+        _rename(conversation, _typed_title(request, conversation))
+    except ValidationError as error:
+        return _refusal(error.messages[0], 400)
     conversation.pinned = pinned
     conversation.save(update_fields=["pinned"])
     return _changed(request, conversation)
@@ -90,8 +98,11 @@ def pin(request: MemberRequest, id: str, pinned: bool) -> HttpResponse:
 
 @require_POST
 def duplicate(request: MemberRequest, id: str) -> HttpResponse:
+    conversation = get_object_or_404(conversations_of(request.user), pk=id)
     try:
-        copy = copying.duplicate(get_object_or_404(conversations_of(request.user), pk=id))
+        copy = copying.duplicate(conversation, _typed_title(request, conversation))
+    except ValidationError as error:
+        return _refusal(error.messages[0], 400)
     except copying.StillWriting as refusal:
         return _refusal(str(refusal), 409)
     return HttpResponseClientRedirect(copy.get_absolute_url())
@@ -101,7 +112,6 @@ def duplicate(request: MemberRequest, id: str) -> HttpResponse:
 def delete(request: MemberRequest, id: str) -> HttpResponse:
     conversation = get_object_or_404(conversations_of(request.user), pk=id)
     deletion.hide(conversation.archive_id)
-    messages.info(request, render_to_string("conversations/deleted.html", {"conversation": conversation}))
     is_open = request.POST.get("conversation") == id
     return HttpResponseClientRedirect("/") if is_open else HttpResponseClientRefresh()
 
@@ -112,6 +122,24 @@ def restore(request: MemberRequest, id: str) -> HttpResponse:
     if not (conversation and deletion.restore(conversation.archive_id)):
         return _refusal("It is too late to undo: the conversation has been removed.", 404)
     return HttpResponseClientRedirect(conversation.get_absolute_url())
+
+
+def _typed_title(request: MemberRequest, conversation: Conversation) -> str:
+    """The dialog's title, if it was changed. Raises `ValidationError`."""
+    form = TitleForm(request.POST)
+    if request.POST.get("title", conversation.title) == conversation.title:
+        return ""
+    if not form.is_valid():
+        raise ValidationError(f"Title: {form.errors['title'][0]}")
+    return str(form.cleaned_data["title"])
+
+
+@transaction.atomic
+def _rename(conversation: Conversation, title: str) -> None:
+    if title:
+        conversation.title = title
+        conversation.save(update_fields=["title"])
+        search.retitle(conversation)
 
 
 def _changed(request: MemberRequest, conversation: Conversation) -> HttpResponse:

@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
@@ -17,6 +16,7 @@ from playground.storage.fields import plain_text
 from playground.wire.reply import Reply
 from playground.wire.transcript import Message
 
+from . import bulk
 from .models import Conversation, Node, Passage
 
 MAX_QUERY = 200
@@ -70,7 +70,7 @@ def messages_of(nodes: QuerySet[Node]) -> dict[int, Message]:
 def add(conversation_id: str, messages: Mapping[int, Message]) -> None:
     """Indexes new messages, given by node."""
     passages = [_passage(conversation_id, node, text_of(message)) for node, message in messages.items()]
-    Passage.objects.bulk_create(passage for passage in passages if passage.words)
+    bulk.insert([passage for passage in passages if passage.words])
 
 
 def add_title(conversation: Conversation) -> None:
@@ -80,14 +80,6 @@ def add_title(conversation: Conversation) -> None:
 def retitle(conversation: Conversation) -> None:
     conversation.passage_set.filter(node=None).delete()
     add_title(conversation)
-
-
-@transaction.atomic
-def index(conversation: Conversation) -> None:
-    """Indexes the title and every message afresh."""
-    conversation.passage_set.all().delete()
-    add_title(conversation)
-    add(conversation.pk, messages_of(conversation.node_set.order_by("pk")))
 
 
 def add_reply(run: Run, reply: Reply, **_: Any) -> None:

@@ -1,8 +1,9 @@
 """A conversation's messages as a tree, and the one way to add to it."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -19,6 +20,7 @@ from . import search
 from .models import Conversation, Node
 
 MAX_MESSAGES = 20_000
+COPY = " (copy)"
 
 
 @dataclass(slots=True)
@@ -63,6 +65,10 @@ class Tree:
             id = self.children[id][-1]
         return id
 
+    def gave(self, title: str) -> bool:
+        """Whether the title is still the automatic one, which quotes the first branch."""
+        return (title + COPY).startswith(title_of([turn.message for turn in self.turns.values()]) + COPY)
+
 
 def conversations_of(user: User) -> QuerySet[Conversation]:
     """The conversations that this user may see."""
@@ -71,7 +77,7 @@ def conversations_of(user: User) -> QuerySet[Conversation]:
 
 def create(owner: User, settings: Settings, messages: list[Message], id: str = "") -> Conversation:
     """Call it in a transaction."""
-    conversation = Conversation(id or new_id(), owner=owner, title=_title(messages))
+    conversation = Conversation(id or new_id(), owner=owner, title=title_of(messages))
     conversation.archive = Archive.objects.create(owner=owner)
     conversation.use(settings)
     conversation.save(force_insert=True)
@@ -102,23 +108,24 @@ def graft(conversation: Conversation, turns: list[Turn], under: int | None = Non
     nodes = Node.objects.bulk_create(_node(conversation, turn, under) for turn in turns)
     ids = {turn.id: node.pk for turn, node in zip(turns, nodes, strict=True)}
     added = [
-        replace(turn, id=ids[turn.id], parent_id=under if turn.parent_id is None else ids[turn.parent_id])
-        for turn in turns
+        Turn(ids[t.id], under if t.parent_id is None else ids[t.parent_id], t.message, t.run_id, t.reply) for t in turns
     ]
-    # A parent's id is known only once it is inserted. An upsert is many times faster than `bulk_update`.
-    children = [
-        Node(turn.id, conversation=conversation, parent_id=turn.parent_id) for turn in added if turn.parent_id != under
-    ]
-    Node.objects.bulk_create(children, update_conflicts=True, unique_fields=["id"], update_fields=["parent"])
+    # A parent's id is known only once it is inserted. This is many times faster than `bulk_update`.
+    if links := [(turn.parent_id, turn.id) for turn in added if turn.parent_id != under]:
+        with connection.cursor() as cursor:
+            cursor.executemany(f"UPDATE {Node._meta.db_table} SET parent_id = %s WHERE id = %s", links)
     search.add(conversation.pk, {turn.id: turn.message for turn in added})
     return added
 
 
 def _node(conversation: Conversation, turn: Turn, parent: int | None) -> Node:
     parts = [] if turn.run_id else turn.message.parts
-    return Node(conversation=conversation, parent_id=parent, role=turn.message.role, parts=parts, run_id=turn.run_id)
+    return Node(
+        conversation_id=conversation.pk, parent_id=parent, role=turn.message.role, parts=parts, run_id=turn.run_id
+    )
 
 
-def _title(messages: list[Message]) -> str:
+def title_of(messages: list[Message]) -> str:
+    """The automatic title."""
     first = next((message.text for message in messages if message.role == "user" and message.text.strip()), "")
     return Truncator(plain_text(" ".join(first[:2000].split()))).chars(60)[:120] or "Untitled"

@@ -1,12 +1,13 @@
 """The snapshot of one branch of a conversation. Each message is in it once; a request is built when it is asked for."""
 
 from functools import cached_property
+from typing import Literal
 
 from django.http import Http404
 from msgspec import Struct
 
 from playground.conversations.models import Conversation
-from playground.conversations.tree import Tree
+from playground.conversations.tree import Tree, Turn, title_of
 from playground.costs.pricing import Cost
 from playground.runs.models import Run
 from playground.wire.reply import Reply
@@ -23,7 +24,8 @@ class Answered(Struct, tag="reply", omit_defaults=True):
     cost: Cost
     # A value of `Entry.Kind`.
     kind: str
-    continued_stored: bool = False
+    # Where the history of the stored response that it continued from is.
+    continued: Literal["", "here", "elsewhere"] = ""
 
     @property
     def message(self) -> Message:
@@ -39,6 +41,10 @@ class Branch(Struct, dict=True):
     turns: list[Said | Answered]
     # A reply was still being written, and is not here.
     unfinished: bool = False
+    # For a branch that ends without a reply: the place in `setups` of what it would be sent with.
+    unsent: int | None = None
+    # The node that it ends at.
+    head: int | None = None
 
     @cached_property
     def messages(self) -> list[Message]:
@@ -49,33 +55,62 @@ class Branch(Struct, dict=True):
         """By their place among the turns."""
         return {place: turn for place, turn in enumerate(self.turns) if isinstance(turn, Answered)}
 
+    @cached_property
+    def requests(self) -> dict[int, Setup]:
+        """By the place of the reply, or of the one that is yet to be asked for."""
+        unsent = {} if self.unsent is None else {len(self.turns): self.setups[self.unsent]}
+        return {place: self.setups[turn.setup] for place, turn in self.answers.items()} | unsent
+
     @property
     def last_setup(self) -> Setup:
-        return self.setups[self.answers[max(self.answers)].setup if self.answers else 0]
+        return self.requests[max(self.requests)] if self.requests else self.setups[0]
 
     def request(self, place: int, since: int = 0) -> Request:
         """For the reply at `place`, with the local history from `since` on. Raises `Unsendable`."""
-        return self.setups[self.answers[place].setup].request(self.messages[since:place])
+        return self.requests[place].request(self.messages[since:place])
 
 
-def capture(conversation: Conversation, head: str, redactor: Redactor) -> Branch:
-    """The branch that ends at `head`, or else the one that the conversation shows."""
+class Continuations:
+    """Follows a branch's runs in order. A pasted id brings history that the branch lacks, and so does all after it."""
+
+    def __init__(self) -> None:
+        self.elsewhere: dict[object, bool] = {}
+        self.latest = False
+
+    def of(self, run: Run, reply: Reply, pasted: object) -> Literal["", "here", "elsewhere"]:
+        elsewhere = run.continues_stored and (self.elsewhere.get(pasted, True) if pasted else self.latest)
+        self.elsewhere[reply.id] = elsewhere
+        if run.stored_by or run.continues_stored:
+            self.latest = elsewhere
+        return "elsewhere" if elsewhere else "here" if run.continues_stored else ""
+
+
+def capture(conversation: Conversation, head: str, redactor: Redactor) -> tuple[str, Branch]:
+    """The branch that ends at `head`, or else the one that the conversation shows, and its title."""
     tree = Tree(conversation)
     if head and not (head.isdecimal() and len(head) < 20 and int(head) in tree.turns):
         raise Http404
     path = tree.path(int(head) if head else conversation.head_id)
-    found = Run.objects.filter(archive=conversation.archive_id).select_related("entry")
-    runs = {run.pk: run for run in found.defer("body_shelf", "head", "reply")}
     current = redactor.unsent(conversation.settings)
-    branch, places = Branch([], [], any(turn.streaming for turn in path)), dict[int, int]()
+    branch = _redacted(path, redactor)
+    if branch.turns and not path[-1].run_id:
+        branch.unsent = len(branch.setups)
+    if branch.unsent is not None or not branch.setups:
+        branch.setups.append(current)
+    return title_of(branch.messages) if tree.gave(conversation.title) else conversation.title, branch
+
+
+def _redacted(path: list[Turn], redactor: Redactor) -> Branch:
+    branch = Branch([], [], any(turn.streaming for turn in path), head=path[-1].id if path else None)
+    places, continuations = dict[int, int](), Continuations()
     for turn in path:
         if turn.run_id and turn.reply:
-            setup = redactor.setup(run := runs[turn.run_id])
+            setup = redactor.setup(run := redactor.run(turn.run_id))
             if places.setdefault(id(setup), len(places)) == len(branch.setups):
                 branch.setups.append(setup)
-            reply, cost = redactor.reply(turn.reply), redactor.cost(run.entry.cost)
-            branch.turns.append(Answered(reply, places[id(setup)], cost, run.entry.kind, run.continues_stored))
+            reply, cost = redactor.reply(turn.reply, setup), redactor.cost(run.entry.cost)
+            continued = continuations.of(run, turn.reply, redactor.pasted_id(run))
+            branch.turns.append(Answered(reply, places[id(setup)], cost, run.entry.kind, continued))
         elif not turn.run_id and (message := redactor.message(turn.message)):
             branch.turns.append(Said(message))
-    branch.setups = branch.setups or [current]
     return branch

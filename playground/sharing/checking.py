@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -146,7 +147,12 @@ def _check_figures(run: RunRecord) -> None:
     for rate in astuple(run.rates)[:4] if run.rates else ():
         _need(rate.is_finite() and 0 <= rate <= MAX_RATE and -30 <= rate.as_tuple().exponent <= 7, "a rate is no price")
     for url in filter(None, (run.request.url, run.request.fallback_url)):
-        _need(httpx.URL(url).host and not httpx.URL(url).userinfo, "the request’s address is not one")
+        _need(_is_address(url), "the request’s address is not one")
+
+
+@lru_cache(maxsize=16)
+def _is_address(url: str) -> bool:
+    return bool(httpx.URL(url).host and not httpx.URL(url).userinfo)
 
 
 class Pieces:

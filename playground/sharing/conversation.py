@@ -1,13 +1,15 @@
 """A conversation as a subject of shares, and how its snapshot is drawn.
 
 Every request repeats the history before it, so only a short branch has all its requests and code on the page.
-A long one links to each; in a file, each shows what it added, and the last is whole.
+A long one has pages and links to each request; in a file, each shows what it added. The last is always there whole.
 """
 
 from contextlib import suppress
 from decimal import Decimal
+from itertools import accumulate
 
 import msgspec
+from django.core.paginator import Paginator
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -15,13 +17,14 @@ from django.urls import reverse
 
 from playground.accounts.models import User
 from playground.conversations.models import Conversation
-from playground.conversations.tree import conversations_of
+from playground.conversations.tree import Tree, conversations_of
 from playground.runs.models import Archive
 from playground.wire.formats.base import Unsendable
 from playground.wire.request import Request
+from playground.wire.transcript import Message
 
 from . import forking, markdown
-from .branch import Answered, Branch, capture
+from .branch import Branch, capture
 from .models import Share
 from .redaction import Redactor
 from .subjects import Reader, Subject
@@ -30,6 +33,8 @@ from .turns import Drawn, drawn_turns
 # A branch is short while it has this many replies at most, and their requests this many bytes together.
 SHORT_REPLIES = 12
 SHORT_BYTES = 200_000
+# Messages a page. A file has them all.
+PAGE = 200
 
 
 class Conversations(Subject[Branch]):
@@ -43,11 +48,13 @@ class Conversations(Subject[Branch]):
         return reverse("conversation", args=[key])
 
     def capture(self, key: str, place: str, redactor: Redactor) -> tuple[str, Branch]:
-        conversation = get_object_or_404(Conversation, pk=key)
-        return conversation.title, capture(conversation, place, redactor)
+        return capture(get_object_or_404(Conversation, pk=key), place, redactor)
+
+    def onward(self, key: str, snapshot: Branch) -> str:
+        return str(Tree(get_object_or_404(Conversation, pk=key)).newest_leaf(snapshot.head)) if snapshot.head else ""
 
     def request(self, snapshot: Branch, number: int) -> Request:
-        if number not in snapshot.answers:
+        if number not in snapshot.requests:
             raise Http404
         return snapshot.request(number)
 
@@ -58,36 +65,39 @@ class Conversations(Subject[Branch]):
 
     def draw(self, snapshot: Branch, reader: Reader) -> str:
         turns = list(drawn_turns(snapshot))
-        short = _is_short(snapshot, reader)
-        if short or reader.requests is None:
-            _add_requests(snapshot, [turn for turn in turns if turn.answered], reader, short)
+        size = PAGE if reader.pages else len(turns) or 1
+        page = Paginator(turns, size).get_page(reader.place // size + 1)
+        _add_requests(snapshot, [turn for turn in page if turn.setup], reader)
         costs = [turn.cost.amount for turn in snapshot.answers.values()]
         known = [cost for cost in costs if cost is not None]
         total = {"replies": len(costs), "cost": sum(known, Decimal()), "unknown": len(costs) - len(known)}
-        context = {"branch": snapshot, "turns": turns, "reader": reader, "total": total}
+        context = {"branch": snapshot, "page": page, "reader": reader, "total": total}
+        context |= {"earlier": (page.number - 2) * size, "later": page.number * size}
         return render_to_string("sharing/branch.html", context)
 
 
 def _is_short(branch: Branch, reader: Reader) -> bool:
     if len(branch.answers) > SHORT_REPLIES:
         return False
-    history = total = 0
-    for turn in branch.turns:
-        if isinstance(turn, Answered):
-            total += history + len(msgspec.json.encode(branch.setups[turn.setup]))
-        history += len(msgspec.json.encode(turn.message.text)) + len(msgspec.json.encode(turn.message.results))
-        history += sum(reader.sizes.get(image.digest or "", 0) for image in turn.message.images)
-    return total <= SHORT_BYTES
+    sizes = [0, *accumulate(_size(message, reader) for message in branch.messages)]
+    return sum(sizes[at] + len(msgspec.json.encode(setup)) for at, setup in branch.requests.items()) <= SHORT_BYTES
 
 
-def _add_requests(branch: Branch, replies: list[Drawn], reader: Reader, short: bool) -> None:
-    since = 0
-    for turn in replies:
+def _size(message: Message, reader: Reader) -> int:
+    images = sum(reader.sizes.get(image.digest or "", 0) for image in message.images)
+    return len(msgspec.json.encode([message.text, message.results])) + images
+
+
+def _add_requests(branch: Branch, turns: list[Drawn], reader: Reader) -> None:
+    short, since, last = _is_short(branch, reader), 0, max(branch.requests, default=0)
+    for turn in turns:
+        turn.is_last = turn.place == last
         with suppress(Unsendable):
-            if short or turn is replies[-1]:
+            if short or turn.is_last:
                 turn.request = request = branch.request(turn.place)
-                turn.whole = reader.embedded(request) if short else request.with_images(_image_note)
-            else:
+                if short or not reader.requests:
+                    turn.whole = reader.embedded(request) if short else request.with_images(_image_note)
+            elif not reader.requests:
                 turn.request = branch.request(turn.place, since)
         since = turn.place
 

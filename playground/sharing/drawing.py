@@ -4,7 +4,7 @@ import base64
 import hashlib
 import re
 import secrets
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from django.conf import settings
@@ -32,9 +32,11 @@ def styles_of(share: Share) -> tuple[str, ...]:
     return STYLES + SUBJECTS[share.kind].styles
 
 
-def content(share: Share, pictures_at: str, requests_at: str | None) -> SafeString:
+def content(share: Share, pictures_at: str, here: str | None, place: int = 0) -> SafeString:
+    """`here` is the start of the page's query. A file has none."""
     sizes = dict(pictures_of(share).values_list("digest", Length("data")))
-    reader = Reader(pictures_at, requests_at, lambda sent: pictures.embedded(sent, share.archive.owner_id), sizes)
+    embedded = partial(pictures.embedded, owner_id=share.archive.owner_id)
+    reader = Reader(pictures_at, here and f"{here}turn=", embedded, sizes, here and f"{here}at=", place)
     return mark_safe(plain_text(SUBJECTS[share.kind].draw(snapshot_of(share), reader)))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
+from msgspec.structs import replace
 
 from playground.conversations.models import Conversation, Node, Preset
 from playground.runs.models import Picture, Piece, Run, Shelf
@@ -28,6 +29,8 @@ from .document import (
     RunRecord,
     Unusable,
 )
+from .hidden import Hidden
+from .redaction import configured_keys
 
 TOO_MUCH = (
     f"One file holds up to {MAX_BYTES >> 20} MB and {MAX_RECORDS:,} messages, and this is more. "
@@ -49,11 +52,15 @@ def export(conversations: QuerySet[Conversation], presets: QuerySet[Preset]) -> 
         trees[node.conversation_id].append(node)
     for archive, data in Piece.objects.filter(archive__in=archives).order_by("number").values_list("archive", "data"):
         pieces[archive].append(msgspec.Raw(bytes(data)))
+    keys = configured_keys()
     document = Document(
         format=FORMAT,
         version=VERSION,
-        conversations=[_conversation(each, trees[each.pk], pieces[each.archive_id]) for each in found],
-        presets=[PresetRecord(name=preset.name, settings=preset.settings) for preset in presets.order_by("name")],
+        conversations=[_keyless(_conversation(c, trees[c.pk], pieces[c.archive_id]), keys) for c in found],
+        presets=[
+            PresetRecord(name=keys.remove(p.name)[:60], settings=keys.remove(p.settings))
+            for p in presets.order_by("name")
+        ],
         images=images_of(images),
     )
     if len(data := msgspec.json.encode(document)) > MAX_BYTES or document.records > MAX_RECORDS:
@@ -82,6 +89,13 @@ class Requests:
             else:
                 yield key, History.after(self.before, place)
                 self.before = place
+
+
+def _keyless(record: ConversationRecord, keys: Hidden) -> ConversationRecord:
+    title = keys.remove_from_title(record.title)[:120]
+    if keys.is_in(record):
+        record = keys.remove(replace(record, pieces=list(map(msgspec.json.decode, record.pieces))))
+    return replace(record, title=title)
 
 
 def _conversation(conversation: Conversation, nodes: list[Node], pieces: list[Any]) -> ConversationRecord:

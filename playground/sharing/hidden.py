@@ -1,14 +1,15 @@
-"""Texts that must not be in a share, and their removal from any value.
+"""Texts that must not be in a share or an export, and their removal from any value.
 
 A text that could be an ordinary word is removed only from errors, where providers echo what they were sent.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ T = TypeVar("T")
 
 MARK = "[removed]"
 DISTINCTIVE = 8
+WORDS = re.compile(r"[^\W\d_]{1,19}(?: +[^\W\d_]{1,19})*")
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 PRIVATE_WORDS = {
     *("user", "userid", "username", "email", "identifier", "session", "customer", "tenant", "account", "metadata"),
@@ -30,16 +32,24 @@ LOOKS_LIKE_KEY = re.compile(r"\b(?:sk|pk|hf|gsk|ghp)[-_][\w-]{12}|Bearer \S|\bey
 
 
 class Hidden:
-    def __init__(self) -> None:
+    def __init__(self, texts: Iterable[str] = ()) -> None:
         self.anywhere: set[str] = set()
         self.in_errors: set[str] = set()
         # By a text's first characters, so that a thousand ids cost no more to look for than one.
         self.lengths: dict[str, set[int]] = defaultdict(set)
+        # Only a stretch of the characters that those beginnings have is looked into.
+        self.alphabet: set[str] = set()
+        self.stretch = re.compile("(?!)")
+        for text in texts:
+            self.add(text)
 
     def add(self, text: str) -> None:
-        if len(text) >= DISTINCTIVE and not text.replace(" ", "").isalpha():
+        if len(text) >= DISTINCTIVE and not WORDS.fullmatch(text.strip() or "a"):
             self.anywhere.add(text)
             self.lengths[text[:DISTINCTIVE]].add(len(text))
+            if not self.alphabet.issuperset(text[:DISTINCTIVE]):
+                self.alphabet.update(text[:DISTINCTIVE])
+                self.stretch = re.compile(f"[{re.escape(''.join(self.alphabet))}]{{{DISTINCTIVE},}}")
         elif text.strip():
             self.in_errors.add(text)
 
@@ -87,7 +97,8 @@ class Hidden:
 
     def remove_from_text(self, text: str, mark: str = MARK) -> str:
         lengths, kept, end = self.lengths, [], 0
-        for at in [at for at in range(len(text) - DISTINCTIVE + 1) if text[at : at + DISTINCTIVE] in lengths]:
+        places = (at for found in self.stretch.finditer(text) for at in range(found.start(), found.end()))
+        for at in [at for at in places if text[at : at + DISTINCTIVE] in lengths]:
             sizes = [size for size in lengths[text[at : at + DISTINCTIVE]] if text[at : at + size] in self.anywhere]
             if sizes:
                 kept += [text[end:at], mark] if at >= end else []
@@ -101,8 +112,17 @@ class Hidden:
             text = text.replace(word, MARK) if len(word) > 3 else re.sub(rf"\b{re.escape(word)}\b", MARK, text)
         return text
 
-    def begins_in(self, text: str) -> bool:
-        return any(start in text for start in self.lengths)
+    def remove_from_title(self, title: str) -> str:
+        """A title that was cut short may end in the first part of a hidden text."""
+        cut = re.sub(
+            r"(?<!\S)\S+(?=…)", lambda last: "" if any(start in last[0] for start in self.lengths) else last[0], title
+        )
+        return self.remove_from_text(cut)
+
+    def is_in(self, value: Any) -> bool:
+        """Much faster than `remove`, while there are few texts."""
+        data = msgspec.json.encode(value)
+        return any(msgspec.json.encode(text)[1:-1] in data for text in self.anywhere)
 
     def _take_within(self, value: Any) -> Any:
         if isinstance(value, list):

@@ -11,7 +11,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from playground.accounts.models import User
-from playground.conversations import search, tree
+from playground.conversations import bulk, copying, search, tree
 from playground.conversations.models import Conversation, Preset
 from playground.costs.models import Entry
 from playground.runs import pictures
@@ -49,8 +49,8 @@ class Writer:
         archive = conversation.archive
         Shelver(archive).restock(record.pieces)
         runs = {place: self._run(archive, run, history, record.pieces) for place, run, history in record.runs()}
-        Entry.objects.bulk_create(run.entry for run in runs.values())
-        Run.objects.bulk_create(runs.values(), batch_size=200)
+        bulk.insert([run.entry for run in runs.values()])
+        bulk.insert(list(runs.values()))
         turns = [
             tree.Turn(place, each.parent, each.message, runs[place].pk if each.run else None, None)
             for place, each in enumerate(record.messages)
@@ -67,7 +67,7 @@ class Writer:
         sent = run.request
         return Run(
             entry=self._entry(run, pieces[run.settings["provider"]]),
-            archive=archive,
+            archive_id=archive.pk,
             settings_shelf=Shelf(run.settings),
             envelope=Request(sent.format, sent.url, {}, sent.key_header, sent.key_variable, sent.fallback_url),
             body_shelf={key: history if isinstance(at, History) else at for key, at in sent.body.items()},
@@ -78,9 +78,8 @@ class Writer:
 
     def _entry(self, run: RunRecord, provider: str) -> Entry:
         entry = Entry(
-            user=self.user,
+            user_id=self.user.pk,
             created=min(run.created, self.now),
-            kind=Entry.Kind.IMPORTED,
             provider=provider,
             provider_name=run.provider_name,
             model=run.priced_model,
@@ -94,6 +93,7 @@ class Writer:
         if usage := run.reply.usage:
             entry.input, entry.output, entry.cached, entry.reasoning, _ = msgspec.structs.astuple(usage)
         entry.amount = entry.cost.amount
+        copying.enter_as_copy(entry)
         self.imported += entry.amount or 0
         if self.imported > MAX_IMPORTED:
             raise Unusable(f"With this file, your imported runs would claim to have cost over ${MAX_IMPORTED:,}.")

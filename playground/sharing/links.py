@@ -16,8 +16,8 @@ from playground.accounts.access import MemberRequest, only_here, public_address
 from playground.accounts.models import User
 
 from .forms import ShareForm
-from .models import SWITCHES, Share
-from .subjects import SUBJECTS, drafted, take
+from .models import Share
+from .subjects import SUBJECTS, drafted, snapshot_of, take
 
 PAGE = 50
 
@@ -37,26 +37,28 @@ def index(request: MemberRequest) -> HttpResponse:
 def dialog(request: MemberRequest, kind: str, key: str) -> HttpResponse:
     """A POST makes a link. A GET that names the audience comes from the form, whose switches have changed."""
     share = drafted(request.user, kind, key)
-    data = request.POST if request.method == "POST" else request.GET
-    fresh = request.method == "GET" and "audience" not in data
-    form = ShareForm({"include": list(SWITCHES), "audience": Share.Audience.ANYONE} if fresh else data)
-    head, said = data.get("head", ""), ""
-    if form.is_valid() and request.method == "POST":
-        take(drafted(request.user, kind, key, **form.terms), head).save()
-        said = "The link is ready."
-    query = urlencode({"head": head, "include": form.cleaned_data.get("include", [])}, doseq=True)
-    context = {"form": form, "head": head, "preview": f"{reverse('share-preview', args=[kind, key])}?{query}"}
-    return render(request, "sharing/dialog.html", context | _links_of(request, share, said))
+    if request.method == "GET":
+        newest = _siblings(request, share).first() or share
+        return _dialog(request, share, ShareForm(request.GET) if "audience" in request.GET else ShareForm.like(newest))
+    if not (form := ShareForm(request.POST)).is_valid():
+        return _dialog(request, share, form)
+    form.apply(share)
+    take(share, request.POST.get("head", "")).save()
+    return _dialog(request, share, ShareForm.like(share), "The link is ready.")
 
 
 @require_POST
 def update(request: MemberRequest, pk: int) -> HttpResponse:
-    """The same address and switches, with a new snapshot."""
-    share = take(get_object_or_404(shares_of(request.user), pk=pk), request.POST.get("head", ""))
-    # A share that was revoked meanwhile must not come back.
-    fields = {name: getattr(share, name) for name in ("title", "taken", "pictures", "data")}
-    Share.objects.filter(pk=pk).update(**fields)
-    return _changed(request, share, "The link now shows the latest version, with the switches it was made with.")
+    """A new snapshot at the same address: of what the dialog shows, or else of what followed the last one."""
+    share = get_object_or_404(shares_of(request.user), pk=pk)
+    if not request.htmx:
+        _retake(share, SUBJECTS[share.kind].onward(share.key, snapshot_of(share)))
+        return _changed(request, share, "The link now shows the latest version, with the same switches.")
+    if not (form := ShareForm(request.POST)).is_valid():
+        return _dialog(request, share, form)
+    kept = "" if form.apply(share) else " It keeps its own narrower terms, which are now the ones above."
+    _retake(share, request.POST.get("head", ""))
+    return _dialog(request, share, ShareForm.like(share), f"The link now shows the latest version.{kept}")
 
 
 @require_POST
@@ -66,6 +68,24 @@ def revoke(request: MemberRequest, pk: int) -> HttpResponse:
     return _changed(request, share, "The link no longer works.")
 
 
+def _retake(share: Share, place: str) -> None:
+    take(share, place)
+    # A share that was revoked meanwhile must not come back.
+    names = "title", "taken", "pictures", "data", "included", "audience", "expires"
+    Share.objects.filter(pk=share.pk).update(**{name: getattr(share, name) for name in names})
+
+
+def _dialog(request: MemberRequest, share: Share, form: ShareForm, said: str = "") -> HttpResponse:
+    head = (request.POST or request.GET).get("head", "")
+    query = urlencode({"head": head, "include": form["include"].value() or []}, doseq=True)
+    context = {
+        "form": form,
+        "head": head,
+        "preview": f"{reverse('share-preview', args=[share.kind, share.key])}?{query}",
+    }
+    return render(request, "sharing/dialog.html", context | _links_of(request, share, said))
+
+
 def _changed(request: MemberRequest, share: Share, said: str) -> HttpResponse:
     if request.htmx:
         return render(request, "sharing/links.html", _links_of(request, share, said))
@@ -73,9 +93,12 @@ def _changed(request: MemberRequest, share: Share, said: str) -> HttpResponse:
     return redirect("shares")
 
 
+def _siblings(request: MemberRequest, share: Share) -> QuerySet[Share]:
+    return shares_of(request.user).filter(archive=share.archive_id, kind=share.kind, key=share.key)
+
+
 def _links_of(request: MemberRequest, share: Share, said: str) -> dict[str, Any]:
-    siblings = shares_of(request.user).filter(archive=share.archive_id, kind=share.kind, key=share.key)
-    return {"kind": share.kind, "key": share.key, "said": said} | _listed(request, siblings)
+    return {"kind": share.kind, "key": share.key, "said": said} | _listed(request, _siblings(request, share))
 
 
 def _listed(request: MemberRequest, shares: Iterable[Share]) -> dict[str, Any]:

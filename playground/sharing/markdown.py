@@ -38,13 +38,14 @@ def inert(text: str) -> str:
 def _turn(turn: Drawn) -> Iterator[str]:
     if turn.system is not None:
         yield from ("## System prompt", inert(turn.system) or "*None from here on.*")
-    if shown := turn.shown:
-        yield f"## {_words(shown.settings.wire_model)} at {_words(shown.provider_name)}"
-        yield _words(" · ".join([shown.settings.format.capitalize(), *turn.parameters]))
+    if setup := turn.setup:
+        note = "" if turn.answered else "Not sent: "
+        yield f"## {note}{_words(setup.settings.wire_model)} at {_words(setup.provider_name)}"
+        yield _words(" · ".join([setup.settings.format.capitalize(), *turn.parameters]))
     else:
         yield "## Tool results" if turn.message.role == "tool" else f"## {turn.message.role.capitalize()}"
     yield from map(_part, turn.message.parts)
-    if shown:
+    if shown := turn.shown:
         yield from _ending(shown)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache, wraps
+from functools import lru_cache, partial, wraps
 from typing import Any, cast
 
 import msgspec
@@ -56,7 +56,7 @@ def for_audience(view: View) -> View:
 
 @for_audience
 def page(request: HttpRequest, share: Share) -> HttpResponse:
-    return _answer(request, share, "?", lambda: _saved_content(share.token, share.taken))
+    return _answer(request, share, "?", partial(_saved_content, share.token, share.taken))
 
 
 @for_audience
@@ -70,37 +70,42 @@ def picture(request: HttpRequest, share: Share, digest: str) -> HttpResponse:
 def preview(request: MemberRequest, kind: str, key: str) -> HttpResponse:
     query = request.GET.copy()
     share = take(drafted(request.user, kind, key, included=included_in(query)), query.get("head", ""))
-    query.pop("turn", None)
+    for name in "turn", "at":
+        query.pop(name, None)
     here = f"?{query.urlencode()}&"
-    return _answer(request, share, here, lambda: drawing.content(share, "/images/", f"{here}turn="))
+    return _answer(request, share, here, partial(drawing.content, share, "/images/", here))
 
 
 @lru_cache(maxsize=8)
-def _saved_content(token: str, taken: datetime) -> SafeString:
+def _saved_content(token: str, taken: datetime, place: int) -> SafeString:
     """A long share is slow to draw, and its readers come together. `taken` tells one snapshot from the next."""
     share = get_object_or_404(served(), token=token)
-    return drawing.content(share, f"{share.get_absolute_url()}/images/", "?turn=")
+    return drawing.content(share, f"{share.get_absolute_url()}/images/", "?", place)
 
 
-def _answer(request: HttpRequest, share: Share, here: str, content: Callable[[], SafeString]) -> HttpResponse:
+def _answer(request: HttpRequest, share: Share, here: str, content: Callable[[int], SafeString]) -> HttpResponse:
     """`here` is the start of this page's query."""
     context = {"share": share, "here": here, "sheets": drawing.styles_of(share), "files": files.offered(share)}
     if "turn" in request.GET:
         return _turn(request, share, context)
     if "file" in request.GET:
         return files.download(share, request.GET["file"])
-    return render(request, "sharing/page.html", context | {"content": content()})
+    return render(request, "sharing/page.html", context | {"content": content(_number(request.GET.get("at", "0")))})
+
+
+def _number(text: str) -> int:
+    if not text.isdecimal() or len(text) > 9:
+        raise Http404
+    return int(text)
 
 
 def _turn(request: HttpRequest, share: Share, context: dict[str, Any]) -> HttpResponse:
-    number = request.GET["turn"]
-    if not number.isdecimal() or len(number) > 9:
-        raise Http404
+    number = _number(request.GET["turn"])
     try:
-        sent = SUBJECTS[share.kind].request(snapshot_of(share), int(number))
+        sent = SUBJECTS[share.kind].request(snapshot_of(share), number)
         whole = pictures.embedded(sent, share.archive.owner_id)
     except Unsendable as problem:
         return render(request, "sharing/turn.html", context | {"problem": problem})
     if "file" in request.GET:
-        return attachment(msgspec.json.encode(whole.body), f"request-{int(number)}.json")
-    return render(request, "sharing/turn.html", context | {"number": int(number), "sent": sent, "whole": whole})
+        return attachment(msgspec.json.encode(whole.body), f"request-{number}.json")
+    return render(request, "sharing/turn.html", context | {"number": number, "sent": sent, "whole": whole})

@@ -12,11 +12,13 @@ from msgspec.structs import replace
 from playground.catalog.data import PARAMETERS, PROVIDERS, custom_provider
 from playground.catalog.target import Target, resolve
 from playground.catalog.types import Provider
+from playground.conversations.planning import PASTED
 from playground.costs.pricing import Cost
 from playground.providers.registry import connections
 from playground.runs.models import Archive, Run
 from playground.runs.pieces import settings_of
 from playground.wire.endings import Ending
+from playground.wire.formats.chat import keeps_reasoning
 from playground.wire.reply import Reply
 from playground.wire.request import Request, build
 from playground.wire.settings import Settings
@@ -51,24 +53,36 @@ class Setup(Struct, omit_defaults=True, dict=True):
         return build(self.target, self.settings, history)
 
 
+def configured_keys() -> Hidden:
+    return Hidden(connection.key for connection in connections().values())
+
+
 class Redactor:
     """Learns an archive's private texts, on every branch, before it gives anything out."""
 
     def __init__(self, archive: Archive, included: Included) -> None:
-        self.included, self.hidden = included, Hidden()
+        self.included, self.hidden = included, configured_keys()
         # The uploaded images that it has let through.
         self.digests: set[str] = set()
         self.connections = connections()
-        self.withheld = False
-        for connection in self.connections.values():
-            self.hidden.add(connection.key)
+        # What has been left out so far: something that every later request holds, and reasoning, which only some do.
+        self.withheld = self.withheld_reasoning = False
         examples: dict[bytes, Run] = {}
-        for run in Run.objects.filter(archive=archive).select_related("entry").defer("body_shelf", "head").iterator():
+        self.runs: dict[str, Run] = {}
+        self.found = Run.objects.filter(archive=archive).select_related("entry").defer("body_shelf", "head")
+        for run in self.found.iterator():
             self.hidden.add_id(run.reply.id if run.reply else "")
+            # An experiment's replies together may be more than memory holds.
+            run.reply, self.runs[run.pk] = None, run
             examples.setdefault(_setup_key(run), run)
         recorded = settings_of(examples.values())
+        self.pasted = {key: recorded[run.pk].values.get(PASTED) for key, run in examples.items()}
         learned = {key: self._learn_run(run, recorded[run.pk]) for key, run in examples.items()}
         self.setups = {key: self._finished(setup) for key, setup in learned.items()}
+
+    def run(self, id: str) -> Run:
+        """For its entry and its setup, without another query."""
+        return self.runs.get(id) or self.found.get(pk=id)
 
     def setup(self, run: Run) -> Setup:
         """Runs that were made alike get the same object."""
@@ -77,35 +91,38 @@ class Redactor:
             self.setups[key] = self._finished(self._learn_run(run, settings_of([run])[run.pk]))
         return self.setups[key]
 
+    def pasted_id(self, run: Run) -> object:
+        """The response id that was typed in for it. It is for comparing, never for a snapshot."""
+        return self.pasted.get(_setup_key(run))
+
     def unsent(self, settings: Settings) -> Setup:
         """For settings that no run has used."""
         known = self.connections.get(settings.provider)
         if known and known.provider.origin != _public_provider(settings).origin:
             self.hidden.add_address(known.provider.origin)
-        return self._finished(Setup(self._learn(settings), known.provider.name if known else "Custom endpoint"))
+        name, keyed = (known.provider.name, known.provider.needs_key) if known else ("Custom endpoint", False)
+        return self._finished(Setup(self._learn(settings), name, keyed=keyed))
 
     def message(self, message: Message) -> Message | None:
         """None for a message that is switched off."""
         if message.role in ("system", "developer") and not self.included.prompt:
             self.withheld = True
             return None
-        parts = self._parts(message.parts)
+        parts = self._parts(message)
         return Message(message.role, parts or ([Text("[image left out]")] if message.images else []))
 
-    def reply(self, reply: Reply) -> Reply:
-        ending = self._ending(reply.ending)
+    def reply(self, reply: Reply, setup: Setup) -> Reply:
+        """Give it a branch's messages and replies in their order."""
+        ending = self._ending(reply.ending, setup.settings)
         model, filters = self.hidden.remove_from_error(reply.model), self.hidden.remove(reply.filters)
-        return Reply(self._parts(reply.parts), ending, reply.timing, reply.usage, "", model, filters)
+        return Reply(self._parts(reply.message), ending, reply.timing, reply.usage, "", model, filters)
 
     def cost(self, cost: Cost) -> Cost:
         """The price, without anything about budgets."""
         return Cost(self.hidden.remove(cost.rates), cost.usage, cost.searches, cost.free)
 
     def title(self, title: str) -> str:
-        """A title that was cut short may end in the first part of a hidden text."""
-        start, _, last = title.removesuffix("…").rpartition(" ")
-        cut = title.endswith("…") and self.hidden.begins_in(last)
-        return self.hidden.remove(f"{start} …".lstrip() if cut else title)
+        return self.hidden.remove_from_title(title)
 
     def _learn_run(self, run: Run, settings: Settings) -> Setup:
         provider, url = _public_provider(settings), run.envelope.url
@@ -133,11 +150,16 @@ class Redactor:
         name = self.hidden.remove_from_error(setup.provider_name)
         return Setup(self.hidden.remove(setup.settings), name, setup.moved, setup.keyed)
 
-    def _parts(self, parts: list[Part]) -> list[Part]:
-        shown = {Reasoning: self.included.reasoning, Image: self.included.images}
-        kept = [self._part(part) for part in parts if shown.get(type(part), True)]
-        self.withheld |= len(kept) < len(parts)
-        return kept
+    def _parts(self, message: Message) -> list[Part]:
+        parts = message.parts
+        if not self.included.reasoning:
+            parts = [part for part in parts if not isinstance(part, Reasoning)]
+            self.withheld_reasoning |= len(parts) < len(message.parts)
+        kept = [part for part in parts if self.included.images or not isinstance(part, Image)]
+        if message.role == "assistant" and not self.included.reasoning:
+            kept = _without_inline_reasoning(kept)
+        self.withheld |= kept != parts
+        return list(map(self._part, kept))
 
     def _part(self, part: Part) -> Part:
         match part:
@@ -153,11 +175,25 @@ class Redactor:
                 part = replace(part, call_id=self.hidden.remove_from_text(part.call_id, "removed"))
         return self.hidden.remove(part)
 
-    def _ending(self, ending: Ending) -> Ending:
-        if self.withheld and ending.said:
+    def _ending(self, ending: Ending, settings: Settings) -> Ending:
+        sent_reasoning = self.withheld_reasoning and (settings.format != "chat" or keeps_reasoning(settings))
+        if ending.said and (self.withheld or sent_reasoning):
             ending = replace(ending, said=QUOTE_WITHHELD, suggestion="")
         quoted = ("reason", "said", "param", "suggestion", "retry_after")
         return replace(ending, **{name: self.hidden.remove_from_error(getattr(ending, name)) for name in quoted})
+
+
+def _without_inline_reasoning(parts: list[Part]) -> list[Part]:
+    """A server with no reasoning parser leaves it at the start of the text. Its template may hold the opening tag."""
+    for place, part in enumerate(parts):
+        if isinstance(part, Text):
+            before, closed, after = part.text.partition("</think>")
+            unopened = closed and "<think>" not in before and not before.endswith("`")
+            if unopened or before.lstrip().startswith("<think>"):
+                answer = [replace(part, text=after.lstrip())] if after.strip() else []
+                return [*parts[:place], *answer, *parts[place + 1 :]]
+            break
+    return parts
 
 
 def _setup_key(run: Run) -> bytes:

@@ -14,8 +14,8 @@ To share a new kind of thing, subclass `Subject` and register it while the apps 
 Then give its page a button: {% include "sharing/button.html" with kind="experiment" key=experiment.pk %}.
 
 `capture` puts nothing in the snapshot but numbers and what the redactor returns: `setup(run)`, `unsent(settings)`,
-`message(message)`, `reply(reply)`, `cost(cost)` and, for any other text or struct, `hidden.remove(value)`. `draw` has
-only the snapshot: it shows replies through `runs.shown.Shown` and templates/runs/, and uses no script or form.
+`message(message)`, `reply(reply, setup)`, `cost(cost)` and, for any other text or struct, `hidden.remove(value)`.
+`draw` has only the snapshot: it shows replies through `runs.shown.Shown` and templates/runs/, with no script or form.
 """
 
 import zlib
@@ -51,6 +51,9 @@ class Reader:
     embedded: Callable[[Request], Request]
     # How many bytes each of those images has.
     sizes: dict[str, int]
+    # Where a long snapshot has pages: the address that a place follows, and the place that was asked for.
+    pages: str | None = None
+    place: int = 0
 
 
 class Subject(ABC, Generic[S]):
@@ -77,6 +80,10 @@ class Subject(ABC, Generic[S]):
     @abstractmethod
     def draw(self, snapshot: S, reader: Reader) -> str:
         """The HTML under the title."""
+
+    def onward(self, key: str, snapshot: S) -> str:
+        """The `place` of what has followed from this snapshot, for an update that nobody previews."""
+        return ""
 
     def request(self, snapshot: S, number: int) -> Request:
         """The request whose body and code are at `reader.requests` + `number`."""

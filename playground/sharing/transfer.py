@@ -18,6 +18,7 @@ from .conversation import Conversations
 from .document import MAX_BYTES, Document, Unusable
 from .files import file_name
 from .reading import served
+from .redaction import configured_keys
 
 
 @require_http_methods(["GET", "POST"])
@@ -37,7 +38,9 @@ def page(request: MemberRequest) -> HttpResponse:
 @require_GET
 def conversation(request: MemberRequest, id: str) -> HttpResponse:
     found = conversations_of(request.user).filter(pk=id)
-    return _export(request, found, Preset.objects.none(), get_object_or_404(found).title)
+    return _export(
+        request, found, Preset.objects.none(), configured_keys().remove_from_title(get_object_or_404(found).title)
+    )
 
 
 @require_GET

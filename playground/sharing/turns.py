@@ -21,10 +21,13 @@ class Drawn:
     # The system prompt from here on, where it changes.
     system: str | None = None
     answered: Answered | None = None
+    # Without `answered`, the turn stands for a request that was not sent.
     setup: Setup | None = None
     request: Request | None = None
-    # The request that the code sends; None where `request` has only the messages that are new.
+    # The request that the code sends; None where the code is not shown.
     whole: Request | None = None
+    # The branch's last request, which is printed.
+    is_last: bool = False
 
     @property
     def parts(self) -> list[ShownPart]:
@@ -43,16 +46,18 @@ class Drawn:
 
 def drawn_turns(branch: Branch) -> Iterator[Drawn]:
     """A system prompt comes before the first message that was sent with it."""
-    starts = dict(zip([0, *(place + 1 for place in branch.answers)], branch.answers.values(), strict=False))
+    starts = dict(zip([0, *(place + 1 for place in branch.requests)], branch.requests.values(), strict=False))
     system = ""
     for place, turn in enumerate(branch.turns):
         drawn = Drawn(place, turn.message)
         if place in starts or place == 0:
-            now = branch.setups[starts[place].setup if starts else 0].settings.system
+            now = (starts[place] if starts else branch.setups[0]).settings.system
             drawn.system, system = None if now == system else now, now
         if isinstance(turn, Answered):
             drawn.answered, drawn.setup = turn, branch.setups[turn.setup]
         yield drawn
+    if branch.unsent is not None:
+        yield Drawn(len(branch.turns), Message("assistant", []), setup=branch.last_setup)
 
 
 def parameters_of(settings: Settings) -> list[str]:

@@ -17,6 +17,7 @@ KEY_NOTE = (
     "The backup leaves out the encryption key (encryption.key in the data folder, or PLAYGROUND_ENCRYPTION_KEY). "
     "Restored without it, only the provider keys need entering again."
 )
+RESTORE_NOTE = "Members, passwords and shared links are as they were then. Remove, change or revoke them again."
 
 
 def back_up(file: Path, force: bool) -> str:
@@ -27,7 +28,7 @@ def back_up(file: Path, force: bool) -> str:
         raise ImproperlyConfigured(f"{file} exists. Name a new file, or add --force to replace an earlier backup.")
     with _explained(f"Cannot write {file}"), _copied(database, file.parent) as copy:
         with closing(sqlite3.connect(copy)) as connection:
-            connection.executescript("PRAGMA secure_delete=ON; DELETE FROM django_session")
+            connection.executescript("PRAGMA secure_delete=ON; DELETE FROM django_session; DELETE FROM accounts_link")
         copy.replace(file)
     return f"Wrote {file}. It holds every member’s conversations, so keep it private.\n{KEY_NOTE}"
 
@@ -45,7 +46,7 @@ def restore(file: Path, force: bool) -> str:
         copy = stack.enter_context(_copied(file, database.parent))
         kept = _set_aside(database)
         copy.replace(database)
-    return f"Restored {file}. Everyone signs in again.{kept}\n{KEY_NOTE}"
+    return f"Restored {file}. Everyone signs in again.{kept}\n{RESTORE_NOTE}\n{KEY_NOTE}"
 
 
 @contextmanager

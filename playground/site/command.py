@@ -33,6 +33,9 @@ def _parser() -> argparse.ArgumentParser:
     demo.set_defaults(action=_demo)
     link = commands.add_parser("sign-in-link", help="print a one-time link, for someone who cannot sign in")
     link.add_argument("username", nargs="?", help="whose link it is (default: the owner’s)")
+    # Without defaults of their own, which would replace what was given before the subcommand.
+    link.add_argument("--host", default=argparse.SUPPRESS, help="the address that the server listens on")
+    link.add_argument("--port", type=_port, default=argparse.SUPPRESS, help="the port that the server listens on")
     link.set_defaults(action=_sign_in_link)
     backup = commands.add_parser("backup", help="copy all data to one file; the server may keep running")
     backup.add_argument("--force", action="store_true", help="replace the file if it exists")
@@ -48,6 +51,10 @@ def _port(text: str) -> int:
     if not text.isdecimal() or int(text) > 65535:
         raise argparse.ArgumentTypeError("use a number from 0 to 65535")
     return int(text)
+
+
+def _in_address(host: str) -> str:
+    return "127.0.0.1" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
 
 
 def _load() -> None:
@@ -69,8 +76,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     from .server import serve
 
     interface = "127.0.0.1" if arguments.host == "localhost" else arguments.host
-    host = "127.0.0.1" if arguments.host in EVERY_INTERFACE else arguments.host
-    host = f"[{host}]" if ":" in host else host
+    host = _in_address(arguments.host)
     settings.ALLOWED_HOSTS.append(host)
 
     def announce(port: int) -> None:
@@ -86,7 +92,7 @@ def _sign_in_link(arguments: argparse.Namespace) -> None:
 
     from playground.accounts.links import recovery_path
 
-    origin = settings.PUBLIC_URL or f"http://{arguments.host}:{arguments.port}"
+    origin = settings.PUBLIC_URL or f"http://{_in_address(arguments.host)}:{arguments.port}"
     print(f"Open {origin}{recovery_path(arguments.username)}")
 
 

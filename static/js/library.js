@@ -1,4 +1,4 @@
-// The sidebar and its dialogs: their keys, and opening a conversation at what a search found.
+// The sidebar and its dialogs: their keys, a deleted conversation's draft, and opening a conversation at what a search found.
 const dialog = document.getElementById("dialog");
 const isApple = /Mac|iPhone|iPad/.test(navigator.platform);
 
@@ -24,6 +24,7 @@ dialog.addEventListener("keydown", (event) => {
 // Enter searches once more and then opens the first result, so that it never opens one for an older query.
 dialog.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.target.id === "hits" && detail.requestConfig.triggeringEvent?.type === "submit") dialog.querySelector(".hit")?.click();
+  dialog.querySelector("[name=title]")?.select();
   if (isApple) for (const key of dialog.querySelectorAll("[data-modifier]")) key.textContent = "⌘";
 });
 
@@ -37,9 +38,33 @@ dialog.addEventListener("click", (event) => {
 
 document.body.addEventListener("managed", () => dialog.close());
 
+// The draft leaves with its conversation. This tab keeps it for as long as it offers Undo.
+const undo = document.querySelector("[data-deleted]");
+const drafts = `glm-playground.draft.${document.body.dataset.user}.`;
+if (undo) {
+  const key = drafts + undo.dataset.deleted;
+  move(localStorage, key, sessionStorage, `deleted.${key}`);
+  undo.addEventListener("htmx:beforeOnLoad", ({ detail }) => detail.xhr.status === 200 && move(sessionStorage, `deleted.${key}`, localStorage, key));
+} else for (const key of Object.keys(sessionStorage)) if (key.startsWith(`deleted.${drafts}`)) sessionStorage.removeItem(key);
+
+function move(from, key, to, newKey) {
+  const value = from.getItem(key);
+  from.removeItem(key);
+  if (value) to.setItem(newKey, value);
+}
+
+async function reveal(id) {
+  let earlier;
+  while (!document.getElementById(id) && (earlier = document.querySelector(".earlier"))) {
+    await htmx.ajax("get", earlier.getAttribute("hx-get"), { source: earlier });
+    if (earlier.isConnected) break;
+  }
+  // After the frame in which the main screen scrolls to its end.
+  requestAnimationFrame(() => setTimeout(() => document.getElementById(id)?.scrollIntoView()));
+}
+
 const at = new URLSearchParams(location.search).get("at");
 if (at) {
   history.replaceState(null, "", location.pathname);
-  // After the frame in which the main screen scrolls to its end.
-  addEventListener("load", () => requestAnimationFrame(() => setTimeout(() => document.getElementById(at)?.scrollIntoView())));
+  addEventListener("load", () => reveal(at));
 }

@@ -1,3 +1,4 @@
+import json
 import re
 
 from playwright.sync_api import expect
@@ -77,3 +78,35 @@ def test_the_help_panel_lists_the_keys(page):
     assert violations(page) == []
     page.keyboard.press("Escape")
     expect(page.locator("dialog")).to_be_hidden()
+
+
+def test_the_dialog_selects_the_title_and_pin_keeps_what_was_typed(page):
+    start(page, "Old name")
+    choose(page, "Rename")
+    expect(page.get_by_label("Title")).to_be_focused()
+    page.keyboard.type("New name")
+    button(page.locator("dialog"), "Pin").click()
+    expect(row(page, "New name")).to_be_visible()
+
+
+def test_a_draft_leaves_with_its_conversation_and_comes_back_with_undo(page):
+    start(page, "Doomed")
+    page.fill("[name=message]", "half a secret")
+    choose(page, "Delete")
+    page.wait_for_url(re.compile(r"^[^?]*/(\?.*)?$"))
+    page.reload()
+    assert "half a secret" not in page.evaluate("JSON.stringify(localStorage)")
+    button(page, "Undo").click()
+    expect(page.locator("[name=message]")).to_have_value("half a secret")
+
+
+def test_a_hit_far_from_the_end_is_scrolled_to(page):
+    messages = [{"role": "user", "content": "A narwhal" if n == 15 else f"Line {n}"} for n in range(130)]
+    page.goto("/")
+    token = json.loads(page.locator("body").get_attribute("hx-headers"))
+    source = json.dumps({"model": "glm-5.3", "messages": messages})
+    page.request.post("/import", form={"source": source, "confirm": "1"}, headers=token)
+    page.keyboard.press("Control+k")
+    page.get_by_label("Words to find").fill("narwhal")
+    page.keyboard.press("Enter")
+    expect(page.locator(".said", has_text="A narwhal")).to_be_in_viewport()

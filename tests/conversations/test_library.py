@@ -1,9 +1,11 @@
 import io
 import threading
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.db import connection
 from django.utils import timezone
 from PIL import Image as Pillow
 
@@ -129,12 +131,13 @@ def test_a_conversation_is_not_duplicated_in_the_middle_of_a_reply(owner, writin
 def test_deleting_hides_at_once_and_undo_brings_it_back(owner, screen):
     page = screen().send("<b>Hi</b>")
     assert owner.post(f"/c/{page.id}/delete", {"conversation": page.id})["HX-Redirect"] == "/"
-    notice = Screen(owner).one(".undo")
+    notice = Screen(owner).reload().one(".undo")
     assert "<b>Hi</b>" in words(notice)
     assert (owner.get(page.url).status_code, listed(owner)) == (404, [])
     deletion.tidy()
     assert owner.post(notice.button["hx-post"])["HX-Redirect"] == page.url
     assert "Hello" in page.reload().text(".reply")
+    assert not page.one(".undo")
 
 
 def test_deleting_stops_the_reply(owner, writing):
@@ -183,3 +186,26 @@ def test_a_long_chain_is_added_in_bulk(owner, django_assert_max_num_queries):
     with django_assert_max_num_queries(40):
         tree.extend(conversation, conversation.head_id, messages)
     assert [turn.message for turn in tree.Tree(conversation).path(conversation.head_id)][1:] == messages
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="it reads SQLite's files")
+def test_a_purged_conversation_is_in_none_of_the_databases_files(owner, screen):
+    database = Path(connection.settings_dict["NAME"])
+
+    def is_on_disk():
+        return any(b"xylophone" in file.read_bytes() for file in (database, Path(f"{database}-wal")))
+
+    page = screen().send("A xylophone " * 1000)
+    assert is_on_disk()
+    owner.post(f"/c/{page.id}/delete")
+    time_passes()
+    assert not is_on_disk()
+
+
+def test_pin_and_duplicate_take_the_title_that_was_typed(owner):
+    id = saved(owner.user, "Hi").pk
+    assert owner.post(f"/c/{id}/pin", {"title": " "}).status_code == 400
+    owner.post(f"/c/{id}/pin", {"title": "Typed"})
+    owner.post(f"/c/{id}/duplicate", {"title": "Typed"})
+    owner.post(f"/c/{id}/duplicate", {"title": "Other"})
+    assert listed(owner) == ["Pinned", "Typed", "Today", "Other", "Typed (copy)"]

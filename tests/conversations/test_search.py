@@ -119,14 +119,6 @@ def test_a_result_opens_the_branch_that_holds_it(owner, screen):
     assert "about zebras" in page.open(response["HX-Redirect"]).text(f"#{element}")
 
 
-def test_indexing_afresh_gives_what_was_indexed_along_the_way(owner, screen):
-    screen().send("Un café").send("More")
-    before = list(Passage.objects.order_by("pk").values_list("node", "words"))
-    search.index(owner.user.conversation_set.get())
-    assert list(Passage.objects.order_by("pk").values_list("node", "words")) == before
-    assert len(before) == 5
-
-
 def test_a_match_deep_in_a_long_text_is_quoted_even_across_a_step():
     quote = snippet("é" * (3 * STEP - 3) + "needle" + " hay" * 5000, ["needle"])
     assert quote.startswith("…é")

@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -6,7 +7,7 @@ from django.utils import timezone
 from playground.runs.models import Archive
 from playground.sharing import conversation
 from playground.sharing.models import Share
-from tests.screen import soup, words
+from tests.screen import Screen, soup, words
 from tests.sharing.steps import ALL, HTMX, PNG, bodies_at, png, press, share, upload
 from tests.streams import chat_stream
 
@@ -115,9 +116,82 @@ def test_a_link_for_this_machine_alone_says_so(screen, owner, settings):
 def test_a_long_share_keeps_each_request_at_its_own_address(screen, stranger, upstream, monkeypatch):
     monkeypatch.setattr(conversation, "SHORT_REPLIES", 2)
     link = share(screen().send("Alpha").send("Beta").send("Gamma"))
-    turns = [a["href"] for a in soup(stranger.get(link)).select(".reproduce a")]
-    assert bodies_at(stranger, link) == []
+    turns = [a["href"] for a in soup(stranger.get(link)).select("p.reproduce a")]
+    assert bodies_at(stranger, link) == upstream.bodies[-1:]
     assert [bodies_at(stranger, link + turn)[0] for turn in turns] == upstream.bodies
     assert len(soup(stranger.get(link + turns[1])).select("[data-snippet]")) == 4
     assert [len(body["messages"]) for body in bodies_at(stranger, f"{link}?file=html")] == [1, 2, 5]
     assert {stranger.get(f"{link}?turn={bad}").status_code for bad in ("0", "99", "-1", "x", "9" * 5000)} == {404}
+
+
+def test_a_very_long_share_has_pages_and_whole_files(screen, stranger, monkeypatch):
+    monkeypatch.setattr(conversation, "PAGE", 2)
+    link = share(screen().send("Alpha").send("Beta").send("Gamma"))
+
+    def follow(query, name):
+        return soup(stranger.get(link + query)).find("a", string=name)["href"]
+
+    def said(query):
+        return [words(text) for text in soup(stranger.get(link + query)).select(".said")]
+
+    queries = "", follow("", "Next"), follow("", "Last"), follow("?at=5", "Previous"), follow("?turn=3", "Back")
+    assert [said(query) for query in queries] == [["Alpha"], ["Beta"], ["Gamma"], ["Beta"], ["Beta"]]
+    assert said("?file=html") == ["Alpha", "Beta", "Gamma"]
+
+
+def test_an_automatic_title_is_of_the_shared_branch(screen, owner, stranger):
+    main = screen().send("Layoffs").edit(0, {"part.0": "Plans"})
+    for page in main, Screen(owner, owner.post(f"/c/{main.id}/duplicate")["HX-Redirect"]):
+        link = share(page)
+        assert soup(stranger.get(link)).h1.text == "Plans"
+        assert "plans.md" in stranger.get(f"{link}?file=md")["Content-Disposition"]
+    owner.post(f"/c/{main.id}/manage", {"title": "Chosen"})
+    assert soup(stranger.get(share(main))).h1.text == "Chosen"
+
+
+def test_an_update_without_a_preview_stays_on_the_shared_branch(screen, owner, stranger):
+    main = screen().send("First")
+    link = share(main)
+    main.send("Second").edit(0, {"part.0": "Private"})
+    press(owner, "Update")
+    assert [words(text) for text in soup(stranger.get(link)).select(".said")] == ["First", "Second"]
+
+
+def update_in_dialog(main, link, **changes):
+    """Opens the dialog, changes some terms and presses that link's Update."""
+    form = soup(main.client.get(f"/shares/of/conversation/{main.id}", headers=HTMX)).select_one("#share-terms")
+    terms = {box["name"]: box.get("value", "") for box in form.select("[type=hidden]")}
+    terms |= {box["name"]: (box.select_one("[selected]") or box.option)["value"] for box in form.select("select")}
+    terms |= {"include": [box["value"] for box in form.select("[checked]")]}
+    made = Share.objects.get(token=link[3:])
+    said = main.client.post(f"/shares/{made.pk}/update", terms | changes, headers=HTMX).text
+    made.refresh_from_db()
+    return (made.included.left_out, made.audience, made.expires), "narrower" in said
+
+
+def test_the_dialog_starts_from_the_newest_link_and_updates_it_to_the_terms_on_screen(screen):
+    link = share(main := screen().send(), ["images"], audience="members", expires="24")
+    until = Share.objects.get().expires
+    assert update_in_dialog(main, link) == ((["system prompt", "reasoning"], "members", until), False)
+    assert update_in_dialog(main, link, include=ALL[:2], audience="anyone") == ((["images"], "anyone", until), False)
+    assert update_in_dialog(main, link, expires="") == ((["images"], "anyone", None), False)
+
+
+def test_the_dialog_never_widens_another_link(screen):
+    older = share(main := screen().send(), ALL[1:], audience="members", expires="1")
+    until = Share.objects.get().expires
+    share(main, ALL[:2])
+    assert update_in_dialog(main, older) == ((["system prompt", "images"], "members", until), True)
+
+
+def test_a_request_that_was_never_sent_is_shown_with_its_code(owner, stranger, upstream):
+    body = {"model": "glm-5.3", "messages": [{"role": "user", "content": "Hi"}], "temperature": 0.5}
+    source = json.dumps(body | {"user_id": "marguerite"})
+    link = share(
+        Screen(owner, owner.post("/import", {"source": source, "to_provider": "zai", "confirm": "1"})["HX-Redirect"])
+    )
+    block = soup(stranger.get(link)).select(".turn")[-1]
+    assert words(block).startswith("glm-5.3 Z.ai Not sent Chat temperature 0.5")
+    assert len(block.select("[data-snippet]")) == 4
+    assert bodies_at(stranger, link) == bodies_at(stranger, f"{link}?turn=1") == [body]
+    assert "## Not sent: glm-5.3 at Z.ai" in stranger.get(f"{link}?file=md").text

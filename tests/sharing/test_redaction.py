@@ -11,7 +11,7 @@ from playground.sharing.hidden import Hidden
 from playground.sharing.models import Share
 from tests.screen import soup
 from tests.sharing.steps import ALL, bodies_at, everything_at, share
-from tests.streams import delta, finish, responses_stream, sse
+from tests.streams import chat_stream, delta, finish, responses_stream, sse
 from tests.upstream import KEY
 
 FORMATS = ["chat", "responses", "messages"]
@@ -85,7 +85,7 @@ def test_a_stored_id_is_never_shared_and_local_history_stands_in(screen, strange
     text = exposed(main)
     traces = ["7c1d9e2b44", "55aa66bb77", "pasted123", "rs_0a1b2c3d", "previous_response_id"]
     assert [trace for trace in traces if trace in text] == []
-    assert "shown with local history" in text
+    assert ("shown with local history" in text, "history is not in this snapshot" in text) == (False, True)
     history = bodies_at(stranger, f"{share(main)}?turn=5")[0]["input"]
     assert [item.get("call_id") for item in history] == [None, None, "call_removed_0", "call_removed_0", None, None]
 
@@ -99,7 +99,7 @@ def test_an_overridden_address_and_the_key_are_never_shared(screen, upstream, ex
 
 def test_a_title_cut_inside_a_key_shows_none_of_it(screen, stranger):
     link = share(screen().send(f"{'word ' * 8}{KEY}"))
-    assert soup(stranger.get(link)).h1.text == f"{'word ' * 8}…"
+    assert soup(stranger.get(link)).h1.text == f"{'word ' * 8}[removed]"
 
 
 def test_a_custom_endpoint_shows_no_address_and_no_private_extra_field(screen, upstream, exposed):
@@ -131,3 +131,26 @@ def test_an_ordinary_word_is_removed_from_errors_only():
     hidden.add_address("http://localhost:8000/v1")
     text = "A customer opens localhost:8000"
     assert (hidden.remove(text), hidden.remove_from_error(text)) == (text, "A [removed] opens [removed]")
+
+
+def test_a_turn_that_continued_from_this_branch_says_that_local_history_stands_in(screen, stranger):
+    text = stranger.get(share(screen("responses").send("One", store="true").send("Two"))).text
+    assert (text.count("shown with local history"), "not in this snapshot" in text) == (1, False)
+
+
+@pytest.mark.parametrize(("clear", "shown"), [("true", True), ("false", False)])
+def test_an_error_is_withheld_only_if_its_request_sent_reasoning_back(screen, upstream, exposed, clear, shown):
+    upstream.will(sse(delta(reasoning_content="Musing"), delta(content="Done"), finish()))
+    upstream.will({"error": {"message": "Out of quota"}}, status=400)
+    main = screen().send("Hi", {"thinking.clear_thinking": clear}).send("Again")
+    assert ("Out of quota" in exposed(main, without("reasoning"))) == shown
+
+
+@pytest.mark.parametrize("text", ["\n<think>Musing</think>\n\nDone", "Musing</think>Done", "<think>Musing, cut sh"])
+def test_inline_reasoning_is_off_with_the_rest(screen, upstream, exposed, text):
+    upstream.will(chat_stream(text), chat_stream("Write `<think>` and then `</think>` to reason"))
+    upstream.will({"error": {"message": "Bad input: Musing"}}, status=400)
+    main = screen().send("Hi").send("How?").send("Again")
+    assert "Musing" in exposed(main)
+    rest = exposed(main, without("reasoning"))
+    assert ("Musing" in rest, "Done" in rest, "Write `<think>`" in rest) == (False, "Done" in text, True)

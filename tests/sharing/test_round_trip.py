@@ -1,6 +1,6 @@
 """Export then import loses nothing. The records are compared as the database holds them, not as the file does."""
 
-from decimal import Decimal
+from collections import Counter
 
 from django.db import transaction
 from hypothesis import HealthCheck, given, settings
@@ -110,7 +110,7 @@ def recorded(id):
     runs = Run.objects.filter(archive=conversation.archive).in_bulk()
     chosen, requests = settings_of(runs.values()), requests_of(runs.values())
     ledger_fields = "created provider provider_name model format effort status rates input cached output reasoning"
-    rows = Entry.objects.filter(pk__in=runs).values_list("pk", "searches", "free", "amount", *ledger_fields.split())
+    rows = Entry.objects.filter(pk__in=runs).values_list("pk", "searches", "free", *ledger_fields.split())
     entries = {pk: row for pk, *row in rows}
     details = {id: (chosen[id], repr(requests[id]), run.head, entries[id]) for id, run in runs.items()}
     images = Picture.objects.filter(archive=conversation.archive, owner=conversation.owner)
@@ -131,5 +131,9 @@ def test_export_then_import_is_lossless(owner, member, data):
         [copy] = importing.store(member.user, checking.read(file))
         assert recorded(copy.pk) == recorded(original.pk)
         assert exporting.export(tree.conversations_of(member.user), Preset.objects.none()) == file
-        assert set(Entry.objects.filter(user=member.user).values_list("kind", "held")) <= {("imported", Decimal())}
+        scripted = original.provider == "demo"
+        amounts = Entry.objects.filter(user=owner.user).values_list("amount", flat=True)
+        expected = [("simulated", 0, 0) if scripted else ("imported", 0, amount) for amount in amounts]
+        copied = Entry.objects.filter(user=member.user).values_list("kind", "held", "amount")
+        assert Counter(copied) == Counter(expected)
         transaction.set_rollback(True)

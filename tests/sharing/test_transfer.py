@@ -178,7 +178,8 @@ def test_a_fork_goes_on_from_local_history(screen, member, upstream):
 
 def test_a_fork_has_the_images_and_a_stranger_cannot_make_one(screen, member, stranger, image):
     link = share(screen(model="glm-5.3-flash").send("Look", image=image))
-    assert "fork" not in stranger.get(link).text
+    sign_in = soup(stranger.get(link)).find("a", string="Sign in to fork")["href"]
+    assert stranger.get(sign_in).url.endswith(f"?next={link}/fork")
     stranger.post(f"{link}/fork")
     assert Conversation.objects.count() == 1
     fork = Screen(member, member.post(f"{link}/fork").url)
@@ -198,3 +199,23 @@ def test_the_example_in_the_manual_imports(member):
     opened = Screen(member, imported(member, example.encode()).url)
     assert opened.one(".reply [data-cost]")["data-cost"] == "0.00928"
     assert sent_bodies(opened.id) == [{"model": "glm-5.3", "messages": [{"role": "user", "content": "Hi"}]}]
+
+
+@pytest.mark.parametrize("before", ["", "word " * 8])
+def test_a_configured_key_that_was_pasted_is_in_no_export(screen, owner, member, before):
+    main = screen().send(f"{before}{KEY}", system=f"Use {KEY}")
+    Preset.objects.create(owner=owner.user, name="Mine", settings=Conversation.objects.get().settings)
+    for url in f"/c/{main.id}/export.json", "/shares/everything.json":
+        response = owner.get(url)
+        assert KEY[:10] not in response.text + response["Content-Disposition"]
+        assert Screen(member, imported(member, response.content).url).text(".said") == f"{before}[removed]"
+
+
+def test_copies_of_a_demo_run_read_as_scripted_and_add_to_no_cost(screen, owner):
+    main = screen(provider="demo").send("Hi")
+    before = ledger.total(Entry.objects.all())
+    copies = owner.post(f"{share(main)}/fork").url, imported(owner, exported(main)).url
+    for url in *copies, owner.post(f"/c/{main.id}/duplicate")["HX-Redirect"]:
+        assert Screen(owner, url).text(".reply .badge, .cost summary") == main.text(".reply .badge, .cost summary")
+    after = ledger.total(Entry.objects.all())
+    assert (after.spend, after.simulated, after.imported) == (None, before.simulated, None)

@@ -86,3 +86,13 @@ def test_postgresql_is_left_to_its_own_tool(tmp_path):
     refused = command(tmp_path, "backup", "a b", DATABASE_URL=f"postgresql://u:hunter2@/db?host={tmp_path}")
     assert "pg_dump --format=custom --file='a b' \"$DATABASE_URL\"" in refused.stderr
     assert (refused.returncode, "hunter2" in refused.stderr) == (1, False)
+
+
+def test_a_restore_revives_no_sign_in_link(backed_up, tmp_path):
+    command(tmp_path, "restore", backed_up[0])
+    assert command(tmp_path, "sign-in-link", "--host", "::1", "--port", 9000).stdout.startswith(
+        "Open http://[::1]:9000/"
+    )
+    command(tmp_path, "backup", file := tmp_path / "copy")
+    with closing(sqlite3.connect(file)) as connection:
+        assert connection.execute("SELECT * FROM accounts_link").fetchall() == []
