@@ -18,7 +18,7 @@ ENV PATH=/opt/playground/bin:$PATH PLAYGROUND_DATA_DIR=/data
 USER 10001
 VOLUME /data
 EXPOSE 8000
-HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
+HEALTHCHECK --interval=30s --timeout=5s \
     CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
 ENTRYPOINT ["glm-playground"]
 CMD ["--host", "0.0.0.0", "--port", "8000"]
