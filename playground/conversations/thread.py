@@ -9,7 +9,7 @@ from playground.costs.pricing import Cost
 from playground.runs.models import Run, StoredResponse
 from playground.runs.records import show
 from playground.runs.shown import Shown, ShownPart
-from playground.wire.settings import differences
+from playground.wire.settings import Settings, differences
 from playground.wire.transcript import ToolCall, unanswered_calls
 
 from .models import Conversation
@@ -28,10 +28,12 @@ class Drawn:
     stored: StoredResponse | None = None
     continues_stored: bool = False
     awaiting: list[ToolCall] | None = None
+    # For a message that no run made: whose tools its calls are checked against.
+    settings: Settings | None = None
 
     @property
     def parts(self) -> list[ShownPart]:
-        return [ShownPart(f"m{self.turn.id}", index, part) for index, part in enumerate(self.turn.message.parts)]
+        return [ShownPart(f"m{self.turn.id}", *each, self.settings) for each in enumerate(self.turn.message.parts)]
 
     @property
     def rank(self) -> int:
@@ -81,7 +83,7 @@ def draw(tree: Tree, path: list[Turn], count: int = WINDOW, is_head: bool = True
     for turn in turns:
         siblings, waiting = tree.children[turn.parent_id], awaiting if turn is caller else []
         if turn.run_id is None:
-            drawn.append(Drawn(turn, siblings, awaiting=waiting))
+            drawn.append(Drawn(turn, siblings, awaiting=waiting, settings=tree.settings))
             continue
         run, before = runs[turn.run_id], shown.get(earlier.get(turn.run_id) or "")
         changes = differences(before.settings, shown[run.pk].settings) if before else []

@@ -40,12 +40,13 @@ class Tree:
     """Loaded whole, in one query."""
 
     def __init__(self, conversation: Conversation | None) -> None:
+        self.settings = conversation.settings if conversation else None
         self.turns: dict[int, Turn] = {}
         self.children: dict[int | None, list[int]] = defaultdict(list)
-        nodes = Node.objects.filter(conversation=conversation).order_by("pk") if conversation else Node.objects.none()
-        for id, parent, role, parts, run, reply in nodes.values_list(
-            "pk", "parent", "role", "parts", "run", "run__reply"
-        ):
+        if conversation is None:
+            return
+        nodes = conversation.node_set.order_by("pk").values_list("pk", "parent", "role", "parts", "run", "run__reply")
+        for id, parent, role, parts, run, reply in nodes:
             message = reply.message if reply else Message(role, parts)  # type: ignore[arg-type]
             self.add(Turn(id, parent, message, run, reply))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
-from django.db.models import Max
+from django.db import connection
 from msgspec.structs import replace
 
 from playground.wire.formats import CODECS
@@ -25,10 +25,12 @@ class Shelver:
 
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
-        # The lock keeps two writers from giving out the same number.
-        Archive.objects.select_for_update().only("pk").get(pk=archive.pk)
+        # The lock keeps two writers from giving out the same number. SQLite has only one writer.
+        if connection.features.has_select_for_update:
+            Archive.objects.select_for_update().only("pk").get(pk=archive.pk)
         self.stored = Piece.objects.filter(archive=archive)
-        self.count: int = self.stored.aggregate(count=Max("number", default=-1) + 1)["count"]
+        last = self.stored.order_by("-number").values_list("number", flat=True).first()
+        self.count = 0 if last is None else last + 1
         # By digest: the pieces that have been looked up or made.
         self.numbers: dict[str, int] = {}
         self.new: list[Piece] = []

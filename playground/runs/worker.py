@@ -210,7 +210,7 @@ def _with_database(work: Callable[..., T], *arguments: Any) -> T:
     try:
         return work(*arguments)
     finally:
-        connection.close()
+        connection.close_if_unusable_or_obsolete()
 
 
 worker = Worker()

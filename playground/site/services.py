@@ -24,7 +24,8 @@ def database(data_folder: Path) -> dict[str, Any]:
     if found["ENGINE"].endswith("sqlite3"):
         # Without IMMEDIATE, a transaction that reads and then writes fails under contention instead of waiting.
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
-        return found | {"OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": WAIT_SECONDS, "init_command": pragmas}}
+        local = {"transaction_mode": "IMMEDIATE", "timeout": WAIT_SECONDS, "init_command": pragmas}
+        return found | {"CONN_MAX_AGE": None, "OPTIONS": local}
     options = {
         # The pool waits twice as long after each failure to connect. Giving up early lets the next request try at once.
         "pool": {"min_size": 2, "max_size": 20, "timeout": WAIT_SECONDS, "reconnect_timeout": 3},

@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 from django.conf import settings
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 register = template.Library()
@@ -21,8 +21,9 @@ def icon(name: str) -> SafeString:
 
 @register.simple_tag
 def styles(*names: str) -> SafeString:
-    link = '<link rel="stylesheet" href="{}css/{}.css">'
-    return format_html_join("", link, ((settings.STATIC_URL, name) for name in names))
+    """One request for all of them: each would hold up the first paint."""
+    files = ",".join(f"css/{name}.css" for name in names)
+    return format_html('<link rel="stylesheet" href="{}{}">', settings.STATIC_URL, files)
 
 
 @register.inclusion_tag("page_link.html", takes_context=True)

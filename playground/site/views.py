@@ -31,12 +31,14 @@ def health(request: HttpRequest) -> HttpResponse:
 @require_safe
 @gzip_page
 def asset(request: HttpRequest, version: str, name: str) -> HttpResponse:
-    """Any version is served, since a page may come from another process, but only this one's is kept for good."""
-    if name not in _assets():
+    """A file, or several joined by commas. Only this process's version is kept for good, but any is served."""
+    names = dict.fromkeys(name.split(","))
+    if not names.keys() <= _assets().keys():
         raise Http404
+    content = b"".join(_assets()[each].read_bytes() for each in names)
     current = request.path.startswith(settings.STATIC_URL or "") and not settings.DEBUG
     headers = {"Cache-Control": "public, max-age=31536000, immutable" if current else "no-cache"}
-    return HttpResponse(_assets()[name].read_bytes(), f"{TYPES.guess_type(name)[0]}; charset=utf-8", headers=headers)
+    return HttpResponse(content, f"{TYPES.guess_type(name)[0]}; charset=utf-8", headers=headers)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -119,3 +119,8 @@ def test_a_shortened_image_is_dropped_and_listed(owner):
     body = {"model": "glm-5.3-flash", "messages": [{"role": "user", "content": content}]}
     assert "Drop the image" in words(soup(post(owner, body)))
     assert imported(owner, body).text(".said") == "Hi"
+
+
+def test_an_imported_call_is_checked_against_its_tool(owner):
+    tool = {"type": "function", "function": {"name": "f", "description": "", "parameters": {"required": ["city"]}}}
+    assert "'city' is a required" in imported(owner, {"messages": [ASKED, CALL], "tools": [tool]}).text(".verdict")

@@ -15,6 +15,6 @@ def test_a_file_is_compressed_and_kept_for_good_only_under_this_version(client, 
     assert client.get("/static/other/js/app.js")["Cache-Control"] == "no-cache"
 
 
-@pytest.mark.parametrize("name", ["../manage.py", "js", "missing.css"])
+@pytest.mark.parametrize("name", ["../manage.py", "js", "missing.css", "css/base.css,../manage.py"])
 def test_only_listed_files_are_served(client, settings, name):
     assert client.get(settings.STATIC_URL + name).status_code == 404

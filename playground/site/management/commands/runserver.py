@@ -11,6 +11,8 @@ from playground.site.startup import prepare
 class Command(runserver.Command):  # type: ignore[misc]
     def inner_run(self, *args: Any, **options: Any) -> None:
         prepare()
+        # Static files come from the product's own view here too.
+        options["use_static_handler"] = False
         self.stdout.write(f"Open http://{self.addr}:{self.port}{opening_path()}")
         super().inner_run(*args, **options)
 
