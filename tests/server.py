@@ -1,6 +1,7 @@
 """The product as users start it: a real Daphne process on a free loopback port."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,9 @@ django.setup()
 from playground.site.command import main
 main()
 """
+
+# A suite that is started in the background ignores Ctrl-C, and its servers would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Server:
