@@ -39,6 +39,8 @@ FORMAT_OVERRIDES = _parameters.overrides
 FORMAT_TRAITS = _parameters.formats
 MODELS = {model.id: model for model in _models.model}
 PROVIDERS = {p.id: msgspec.structs.replace(p, models=p.models or list(MODELS)) for p in _providers.provider}
+# The provider that costs nothing, which stands in for one that is gone.
+FREE = next(provider for provider in PROVIDERS.values() if provider.simulated)
 
 
 def custom_provider(id: str, name: str, base_url: str, formats: list[Format], models: list[str]) -> Provider:

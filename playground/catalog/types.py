@@ -13,6 +13,8 @@ ToolKind = Literal["function", "namespace", "custom"]
 Dialect = Literal["glm", "standard"]
 
 MAX_TOOLS = 128
+# The field that continues from a stored response.
+STORED_ID = "previous_response_id"
 
 
 class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -63,6 +65,11 @@ class Parameter(Entry, frozen=True, kw_only=True):
     advised_items: int | None = None
 
     unavailable: str | None = None
+
+    @property
+    def options(self) -> list[str]:
+        """The texts to choose among; none for a field that is typed."""
+        return {"boolean": ["true", "false"], "switch": ["true"]}.get(self.kind, self.choices)
 
 
 class Model(Entry, frozen=True, kw_only=True):

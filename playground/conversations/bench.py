@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from django.http import Http404, QueryDict
 
 from playground.accounts.models import User
+from playground.catalog.data import FREE
 from playground.costs.budgets import Refused
 from playground.costs.quote import likely_cost
 from playground.providers.registry import Connection, connections
@@ -72,9 +73,8 @@ class Bench:
         choice = choose(known, settings.provider, settings.format, settings.model)
         if choice.target.format != settings.format:
             # The provider has lost the format. A conversation never changes its own, so the free provider stands in.
-            free = next(id for id, connection in known.items() if connection.provider.simulated)
-            note = f"{choice.target.provider.name} no longer has this format, so {known[free].provider.name} is chosen."
-            choice = choose(known, free, settings.format, settings.model)
+            note = f"{choice.target.provider.name} no longer has this format, so {FREE.name} is chosen."
+            choice = choose(known, FREE.id, settings.format, settings.model)
             choice.notes.insert(0, note)
         return cls(user, known, choice, controls_of(settings, choice.target), conversation)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from playground.catalog.data import FREE
 from playground.catalog.target import Target, resolve
 from playground.catalog.types import FORMATS
 from playground.providers.registry import Connection
@@ -23,7 +24,7 @@ class Choice:
 def choose(known: dict[str, Connection], provider_id: str, format: str, model: str) -> Choice:
     """The nearest valid choice. A provider that is gone gives way to the free one, never to another that bills."""
     notes = []
-    free = next(connection for connection in known.values() if connection.provider.simulated)
+    free = known[FREE.id]
     if not provider_id:
         connection = next((connection for connection in known.values() if connection.key), free)
     elif (connection := known.get(provider_id, free)).provider.id != provider_id:

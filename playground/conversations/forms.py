@@ -71,8 +71,7 @@ class Row:
     def options(self) -> list[tuple[str, str]]:
         runs_as = self.parameter.runs_as
         notes = {c: " (no thinking)" if level == "off" else f" (runs as {level})" for c, level in runs_as.items()}
-        values = {"boolean": ["true", "false"], "switch": ["true"]}.get(self.parameter.kind, self.parameter.choices)
-        return [(value, value + notes.get(value, "")) for value in values]
+        return [(value, value + notes.get(value, "")) for value in self.parameter.options]
 
     @property
     def segmented(self) -> bool:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from playground.accounts.models import User
 from playground.catalog.target import Target
+from playground.catalog.types import STORED_ID
 from playground.costs.quote import Anchor, quote
 from playground.providers.registry import Connection
 from playground.runs.models import Run, StoredResponse
@@ -19,8 +20,6 @@ from playground.wire.settings import Settings
 from playground.wire.transcript import Message
 
 from .tree import Turn
-
-PASTED = "previous_response_id"
 
 
 class CannotContinue(Unsendable):
@@ -40,9 +39,9 @@ def plan(
 ) -> Plan:
     """Raises `Unsendable`."""
     messages = [turn.message for turn in path] + new
-    start = _continuation(user, connection, settings, path) if PASTED in target.parameters else Continuation()
-    values = {path: value for path, value in settings.values.items() if path != PASTED}
-    sent = replace(settings, values=values | ({PASTED: start.id} if start.id else {}))
+    start = _continuation(user, connection, settings, path) if STORED_ID in target.parameters else Continuation()
+    values = {path: value for path, value in settings.values.items() if path != STORED_ID}
+    sent = replace(settings, values=values | ({STORED_ID: start.id} if start.id else {}))
     request = build(target, sent, messages[start.holds :])
     return Plan(connection, settings, request, quote(target, settings, messages, _anchor(path)))
 
@@ -51,12 +50,12 @@ def _continuation(user: User, connection: Connection, settings: Settings, path: 
     """The branch's latest stored reply. A pasted id comes before the whole branch, so that nothing is dropped."""
     if settings.local_history:
         return Continuation()
-    pasted = settings.values.get(PASTED)
+    pasted = settings.values.get(STORED_ID)
     places = {turn.run_id: place for place, turn in enumerate(path, 1) if turn.run_id and turn.reply and turn.reply.id}
     nearby = StoredResponse.objects.filter(run__node__conversation__node=path[0].id) if places else []
     stored = sorted((row for row in nearby if row.run_id in places), key=lambda row: places[row.run_id or ""])
     chosen = stored[-1] if stored else None
-    if pasted and not (chosen and chosen.run and _settings(chosen.run).values.get(PASTED) == pasted):
+    if pasted and not (chosen and chosen.run and _settings(chosen.run).values.get(STORED_ID) == pasted):
         chosen = next((row for row in stored if row.response_id == pasted), None) or _saved(user, str(pasted))
     if chosen is None:
         return Continuation(str(pasted) if pasted else None)

@@ -6,11 +6,11 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import trigger_client_event
 
 from playground.accounts.access import MemberRequest
+from playground.catalog.types import STORED_ID
 from playground.wire.tools import write_tools
 
 from . import screen, thread
 from .bench import Bench
-from .planning import PASTED
 from .tree import Tree, conversations_of
 
 
@@ -20,7 +20,7 @@ def new(request: MemberRequest) -> HttpResponse:
     if not any(asked):
         latest = conversations_of(request.user).order_by("-updated").values_list("provider", "format", "model")
         asked = list(latest.first() or asked)
-    pasted = {PASTED: request.GET[PASTED]} if PASTED in request.GET else {}
+    pasted = {STORED_ID: request.GET[STORED_ID]} if STORED_ID in request.GET else {}
     return _page(request, Bench.new(request.user, asked[0], asked[1], asked[2], pasted))
 
 

@@ -6,6 +6,7 @@ from statistics import median
 
 from playground.accounts.models import User
 from playground.catalog.target import Target
+from playground.catalog.types import STORED_ID
 from playground.wire.formats.chat import keeps_reasoning
 from playground.wire.settings import Settings
 from playground.wire.transcript import Message
@@ -121,7 +122,7 @@ def quote_at(
         SEARCH: may_search,
         "retrieval": "retrieval.knowledge_id" in settings.values,
         "images": any(message.images for message in new),
-        "the pasted response’s history": "previous_response_id" in settings.values and not anchor,
+        "the pasted response’s history": STORED_ID in settings.values and not anchor,
         "Extra JSON": bool(settings.extra),
     }
     return Quote(
@@ -155,5 +156,5 @@ def _with_reasoning(settings: Settings) -> bool:
 
 
 def _prefix(settings: Settings) -> tuple[object, ...]:
-    pasted = None if settings.local_history else settings.values.get("previous_response_id")
+    pasted = None if settings.local_history else settings.values.get(STORED_ID)
     return settings.provider, settings.model, settings.system, settings.tools, _with_reasoning(settings), pasted

@@ -9,6 +9,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from playground.accounts.access import MemberRequest
 from playground.accounts.models import User
+from playground.catalog.data import FREE
 from playground.conversations.choice import choose
 from playground.conversations.tree import conversations_of
 from playground.providers.registry import connections
@@ -37,8 +38,7 @@ def new(request: MemberRequest) -> HttpResponse:
     """It compares the effort levels of the model last used; the example does so on the provider that is free."""
     known, example = connections(), "example" in request.POST
     latest = conversations_of(request.user).order_by("-updated").values_list("provider", "format", "model").first()
-    free = next(id for id, connection in known.items() if connection.provider.simulated)
-    target = choose(known, *((free, "", "") if example else latest or ("", "", ""))).target
+    target = choose(known, *((FREE.id, "", "") if example else latest or ("", "", ""))).target
     lists = {"provider": [target.provider.id], "model": [target.model.id]}
     if effort := target.with_role("effort"):
         lists[effort.path] = list(filter(None, (each[effort.path] for each in effort_levels(target).values())))

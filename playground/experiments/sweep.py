@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from playground.catalog.data import PARAMETERS, SINGLE_USE, model_named
 from playground.catalog.rules import problem
 from playground.catalog.typed import read_value, write_value
-from playground.catalog.types import FORMATS, Parameter, Value
+from playground.catalog.types import FORMATS, STORED_ID, Parameter, Value
 from playground.conversations.controls import Controls
-from playground.conversations.planning import PASTED
 from playground.providers.registry import Connection
 from playground.wire.formats.base import Unsendable
 from playground.wire.request import build
@@ -25,7 +24,7 @@ MAX_COMBINATIONS = 200
 MAX_VARIANTS = 24
 UNSET = "unset"
 # These name or leave something at the provider, once for each request.
-NEVER_REPEATED = {*SINGLE_USE, PASTED, "store"}
+NEVER_REPEATED = {*SINGLE_USE, STORED_ID, "store"}
 
 
 @dataclass(frozen=True)
@@ -85,8 +84,7 @@ def axes(known: dict[str, Connection], format: str) -> dict[str, Axis]:
     longest = max((model_named(model).max_output for provider in providers for model in provider.models), default=None)
     for parameter in PARAMETERS:
         if format in parameter.formats and parameter.path not in NEVER_REPEATED:
-            choices = {"boolean": ["true", "false"], "switch": ["true"]}.get(parameter.kind, parameter.choices)
-            options = {choice: choice for choice in [*choices, UNSET]} if choices else {}
+            options = {choice: choice for choice in [*parameter.options, UNSET]} if parameter.options else {}
             bounded = replace(parameter, maximum=longest) if parameter.role == "max_output" else parameter
             found.append(Axis(parameter.path, parameter.label, options, bounded))
     if any(provider.default_group for provider in providers):

@@ -1,3 +1,4 @@
+import base64
 from datetime import timedelta
 
 from django.conf import settings
@@ -25,6 +26,10 @@ class Picture(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "digest"], name="one_copy_of_a_picture")]
+
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{base64.b64encode(self.data).decode()}"
 
 
 class Archive(models.Model):

@@ -109,7 +109,7 @@ def embedded(request: Request, owner_id: int) -> Request:
     def data_url(digest: str) -> str:
         if not (picture := Picture.objects.filter(owner=owner_id, digest=digest).first()):
             raise Unsendable(GONE)
-        return f"data:{picture.media_type};base64,{base64.b64encode(picture.data).decode()}"
+        return picture.data_url
 
     return request.with_images(data_url)
 

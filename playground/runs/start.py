@@ -8,6 +8,7 @@ from django.conf import settings as site
 from django.db import transaction
 from django.utils import timezone
 
+from playground.catalog.types import STORED_ID
 from playground.costs import ledger
 from playground.costs.budgets import Refused
 from playground.costs.quote import Quote
@@ -53,7 +54,7 @@ def start_run(archive: Archive, plan: Plan) -> Run:
         entry=entry,
         archive=archive,
         stored_by=plan.connection.account if plan.settings.values.get("store") else "",
-        continues_stored="previous_response_id" in plan.request.body,
+        continues_stored=STORED_ID in plan.request.body,
         lease=timezone.now() + LEASE,
         **shelver.fields(plan.settings, plan.request),
     )

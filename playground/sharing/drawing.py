@@ -44,7 +44,7 @@ def html_file(share: Share) -> str:
     # No text in the snapshot can hold this, so only real images are rewritten.
     marker = secrets.token_hex(16)
     html = content(share, marker, None).replace(f'<use href="{settings.STATIC_URL}icons.svg#', '<use href="#')
-    urls = {p.digest: f"data:{p.media_type};base64,{base64.b64encode(p.data).decode()}" for p in pictures_of(share)}
+    urls = {picture.digest: picture.data_url for picture in pictures_of(share)}
     html = re.sub(rf' href="{marker}\w+" target="_blank"', "", html)
     html = re.sub(rf"{marker}(\w+)", lambda found: urls.get(found[1], "data:,"), html)
     css = "".join(_static(f"css/{name}.css") for name in styles_of(share))

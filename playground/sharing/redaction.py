@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from playground.catalog.data import PARAMETERS, PROVIDERS, custom_provider
 from playground.catalog.target import Target, resolve
-from playground.catalog.types import Provider
-from playground.conversations.planning import PASTED
+from playground.catalog.types import STORED_ID, Provider
 from playground.costs.pricing import Cost
 from playground.providers.registry import connections
 from playground.runs.models import Archive, Run
@@ -76,7 +75,7 @@ class Redactor:
             run.reply, self.runs[run.pk] = None, run
             examples.setdefault(_setup_key(run), run)
         recorded = settings_of(examples.values())
-        self.pasted = {key: recorded[run.pk].values.get(PASTED) for key, run in examples.items()}
+        self.pasted = {key: recorded[run.pk].values.get(STORED_ID) for key, run in examples.items()}
         learned = {key: self._learn_run(run, recorded[run.pk]) for key, run in examples.items()}
         self.setups = {key: self._finished(setup) for key, setup in learned.items()}
 

@@ -4,6 +4,10 @@ import "./regions.js";
 import "./zone.js";
 import { toast } from "./say.js";
 
+export const isApple = /Mac|iPhone|iPad/.test(navigator.platform);
+// For posts that do not go through htmx.
+export const csrfHeaders = JSON.parse(document.body.getAttribute("hx-headers"));
+
 const dialog = document.getElementById("dialog");
 
 document.addEventListener("htmx:afterSwap", (event) => {
@@ -71,5 +75,5 @@ function localise() {
 }
 localise();
 
-const mod = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl ";
+const mod = isApple ? "⌘" : "Ctrl ";
 for (const key of document.querySelectorAll("[data-mod]")) key.textContent = mod + key.dataset.mod;

@@ -1,4 +1,5 @@
 // Attaching images: picked, dropped, pasted or given by address.
+import { csrfHeaders } from "./app.js";
 import { form, redraw } from "./form.js";
 import { toast } from "./say.js";
 
@@ -24,8 +25,7 @@ function upload(field, values) {
 }
 
 async function post(url, body, chip) {
-  const headers = JSON.parse(document.body.getAttribute("hx-headers"));
-  const response = await fetch(url, { method: "POST", body, headers }).catch(() => null);
+  const response = await fetch(url, { method: "POST", body, headers: csrfHeaders }).catch(() => null);
   const html = response?.ok && !response.redirected ? await response.text() : "";
   chip.outerHTML = html;
   if (!html) toast("The image could not be uploaded. A file may be up to 40 MB.");

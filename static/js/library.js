@@ -1,6 +1,7 @@
 // The sidebar and its dialogs: their keys, a deleted conversation's draft, and opening a conversation at what a search found.
+import { isApple } from "./app.js";
+
 const dialog = document.getElementById("dialog");
-const isApple = /Mac|iPhone|iPad/.test(navigator.platform);
 
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || event.altKey || !(isApple ? event.metaKey : event.ctrlKey)) return;

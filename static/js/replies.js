@@ -1,5 +1,6 @@
 // Keeps each streaming reply on the page up to date. playground/runs/feed.py describes the changes.
 // A reply names where its ending is drawn in data-ending. "reply-ended" is dispatched on it once that is shown.
+import { csrfHeaders } from "./app.js";
 import { follower } from "./follow.js";
 import { applyPatch, childAt } from "./patches.js";
 import { parse, updateRegions } from "./regions.js";
@@ -18,8 +19,7 @@ const followers = new WeakMap();
 export const streaming = () => [...document.querySelectorAll("[data-status=streaming][data-run]")];
 
 export function stopAll() {
-  const headers = JSON.parse(document.body.getAttribute("hx-headers"));
-  for (const reply of streaming()) fetch(`/runs/${reply.dataset.run}/stop`, { method: "POST", headers });
+  for (const reply of streaming()) fetch(`/runs/${reply.dataset.run}/stop`, { method: "POST", headers: csrfHeaders });
 }
 
 function scan() {

@@ -5,6 +5,7 @@ from copy import deepcopy
 from msgspec.structs import replace
 
 from playground.catalog.target import Target
+from playground.catalog.types import STORED_ID
 
 from ..request import extra_problem
 from ..settings import Settings, Tool
@@ -12,8 +13,6 @@ from ..transcript import UPLOAD_SCHEME, Json, Message, Part, Reasoning, Text, To
 from . import history, values
 from .fields import fit_tools
 from .findings import Loaded, Report
-
-STORED_ID = "previous_response_id"
 
 
 def carry(settings: Settings, messages: list[Message], source: Target, target: Target) -> Loaded:

@@ -6,6 +6,7 @@ from contextlib import suppress
 import msgspec
 
 from playground.catalog.target import Target
+from playground.catalog.types import STORED_ID
 
 from ..formats.base import json_text
 from ..settings import Settings
@@ -34,7 +35,7 @@ def check_pairs(messages: list[Message], settings: Settings, report: Report) -> 
     reply = None
     waiting: Counter[str] = Counter()
     # The calls that the first results answer are in the stored response.
-    continues = "previous_response_id" in settings.values
+    continues = STORED_ID in settings.values
     for message in messages:
         if message.role != "tool":
             if reply:
