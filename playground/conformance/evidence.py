@@ -3,8 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
+
+from django.db.models import QuerySet
 
 from playground.catalog.target import Target
+from playground.storage.prepared import prepared
 
 from .models import ProbeResult
 from .suite.probes import CONCLUSIVE_VERDICTS, Verdict
@@ -31,19 +35,11 @@ def evidence_for(target: Target) -> EvidenceByPath:
     provider = target.provider
     if provider.simulated:
         return {}
-    results = ProbeResult.objects.filter(
-        provider_check__provider=provider.id,
-        provider_check__origin=provider.origin,
-        provider_check__model=target.model.id,
-        format=target.format,
-        verdict__in=CONCLUSIVE_VERDICTS,
-    )
-    latest_first = results.exclude(path="").order_by("-provider_check__created", "number")
-    rows = latest_first.values_list("path", "value", "verdict", "run_ids", "provider_check__created")
+    rows = _latest_results(provider.id, provider.origin, target.model.id, target.format)
 
     seen = set()
     runs = defaultdict(list)
-    for path, value, verdict, run_ids, created in rows[:MAX_RESULTS]:
+    for path, value, verdict, run_ids, created in rows:
         if (path, value) not in seen:
             seen.add((path, value))
             runs[path, verdict, created.date()].append((value, run_ids[-1]))
@@ -51,3 +47,16 @@ def evidence_for(target: Target) -> EvidenceByPath:
     for (path, verdict, day), shown_by in runs.items():
         evidence[path].append(Evidence(Verdict(verdict), day, shown_by))
     return dict(evidence)
+
+
+@prepared
+def _latest_results(provider: str, origin: str, model: str, format: str) -> QuerySet[ProbeResult, Any]:
+    results = ProbeResult.objects.filter(
+        provider_check__provider=provider,
+        provider_check__origin=origin,
+        provider_check__model=model,
+        format=format,
+        verdict__in=CONCLUSIVE_VERDICTS,
+    )
+    latest_first = results.exclude(path="").order_by("-provider_check__created", "number")
+    return latest_first.values_list("path", "value", "verdict", "run_ids", "provider_check__created")[:MAX_RESULTS]

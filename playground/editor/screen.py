@@ -76,6 +76,7 @@ def _context(editor: EditorState, regions: tuple[str, ...], column_set: ColumnSe
         "form": editor.form,
         "conversation": conversation,
         "regions": regions,
+        "examples": SimpleLazyObject(lambda: examples_for(editor.target)),
         "formats": FORMATS,
         "mock_rounds": MAX_ROUNDS,
         "column_set": column_set,
@@ -92,8 +93,6 @@ def _context(editor: EditorState, regions: tuple[str, ...], column_set: ColumnSe
         has_replies = any(turn.run_id for turn in branch.tree.turns.values())
         context["reviewed_findings"] = findings
         context["opens_on_findings"] = bool(findings) and not has_replies
-    if "examples" in regions and not branch.head:
-        context["examples"] = examples_for(editor.target)
     if conversation and any(turn.reply for turn in branch.tree.turns.values()):
         context["total"] = SimpleLazyObject(lambda: thread.total_cost(conversation))
     return context

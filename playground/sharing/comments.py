@@ -1,15 +1,17 @@
 """Members' comments on a share. A thread is one comment and its replies."""
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from playground.accounts.models import User
 from playground.language.refusals import NotFound, Refused
 from playground.storage.fields import plain_text
+from playground.storage.prepared import prepared
 
 from . import wording
 from .models import Comment, Share
@@ -74,9 +76,14 @@ def mark_read(user: User, share: Share, last_seen_id: int) -> None:
 
 def unread_count(user: User) -> int:
     """Return how many comments the user has not seen, on those of their links that still open."""
-    is_unexpired = Q(expires=None) | Q(expires__gt=timezone.now())
-    shares = Share.objects.filter(SOURCE_IS_HERE, is_unexpired, archive__owner=user, comments__is_unread=True)
-    return shares.count()
+    return sum(count for _share_id, count in _unread_by_share(user.pk, timezone.now()))
+
+
+@prepared
+def _unread_by_share(user_id: int, now: datetime) -> QuerySet[Share, Any]:
+    is_unexpired = Q(expires=None) | Q(expires__gt=now)
+    shares = Share.objects.filter(SOURCE_IS_HERE, is_unexpired, archive__owner=user_id, comments__is_unread=True)
+    return shares.order_by().values_list("pk").annotate(unread=Count("comments"))
 
 
 def counts_by_share(shares: Iterable[Share]) -> dict[int, CommentCounts]:

@@ -130,7 +130,14 @@ STATIC_URL = f"/static/{zlib.crc32(repr(_static_stamps).encode()):08x}/"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": database(DATA_DIR)}
-CACHES = {"default": cache()}
+# Django's `cache` tag uses the second. It stays in this process, where it is faster and ends with a restart.
+CACHES = {
+    "default": cache(),
+    "template_fragments": {
+        "BACKEND": f"django.core.cache.backends.{'dummy.DummyCache' if DEBUG else 'locmem.LocMemCache'}",
+        "LOCATION": "template_fragments",
+    },
+}
 CHANNEL_LAYERS = channel_layers()
 
 AUTH_USER_MODEL = "accounts.User"

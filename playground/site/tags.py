@@ -36,16 +36,6 @@ def post_tokens(context: template.Context) -> SafeString:
 
 
 @register.simple_tag
-def icon(name: str) -> SafeString:
-    return _icon_element(settings.STATIC_URL, name)
-
-
-@cache
-def _icon_element(static_url: str, name: str) -> SafeString:
-    return format_html('<svg class="icon" aria-hidden="true"><use href="{}icons.svg#{}"/></svg>', static_url, name)
-
-
-@register.simple_tag
 def script_catalog() -> str:
     """Return the element that carries the translations for static/js/language.js. English needs none."""
     language = get_language() or settings.LANGUAGE_CODE

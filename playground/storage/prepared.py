@@ -7,11 +7,12 @@
     rates = rates_of(provider.id, provider.models)    # a list
 
 The function is called only to compose the SQL, and with placeholders. So it may use its arguments only as the values
-of lookups, and nothing else in it may vary. An argument is a text, a whole number, or a list of those.
+of lookups, and nothing else in it may vary. An argument is a time, a text, a whole number, or a list of the last two.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache, lru_cache, wraps
 from itertools import count, islice
 from typing import Any, ParamSpec, TypeVar
@@ -94,7 +95,7 @@ def prepared(query: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
                 values += padded
                 lengths.append(len(padded))
             else:
-                values.append(argument)
+                values.append(_for_database(argument))
                 lengths.append(None)
         return statement_for(tuple(lengths)).run(values)
 
@@ -111,6 +112,12 @@ def lock_row(row: Model, no_key: bool = False) -> None:
 @cache
 def _locking_query(model: type[Model], no_key: bool) -> Callable[[Any], list[Any]]:
     return prepared(lambda pk: model._base_manager.filter(pk=pk).select_for_update(no_key=no_key).values_list("pk"))
+
+
+def _for_database(value: object) -> object:
+    if isinstance(value, datetime):
+        return connections[DEFAULT_DB_ALIAS].ops.adapt_datetimefield_value(value)
+    return value
 
 
 def _padded(values: list[Any]) -> list[Any]:

@@ -2,7 +2,8 @@
 // The page carries the translations of its language. English has none, so each text stands for itself.
 const catalog = JSON.parse(document.getElementById("script-catalog")?.textContent ?? "{}");
 const { lang } = document.documentElement;
-const plurals = new Intl.PluralRules(lang);
+// This is made at its first use, because that takes milliseconds.
+let plurals;
 
 // The browser's own variant of the page's language, such as en-GB, says how its reader writes a date.
 export const locale = navigator.languages.find((tag) => tag.startsWith(lang.slice(0, 2))) ?? lang;
@@ -17,6 +18,7 @@ export const gettext = (text) => catalog[text] ?? text;
 
 export function ngettext(singular, plural, count) {
   const forms = catalog[singular] ?? [singular, plural];
+  plurals ??= new Intl.PluralRules(lang);
   return plurals.select(count) === "one" ? forms[0] : forms.at(-1);
 }
 

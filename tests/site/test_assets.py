@@ -7,6 +7,7 @@ import pytest
 from django.template import Context, Template
 
 from playground.site.assets.files import static_files
+from playground.site.assets.icons import ICONS
 from playground.site.assets.modules import FOLDER, read_module
 from tests.shared import ROOT
 
@@ -25,12 +26,25 @@ def test_only_listed_files_are_served(client, settings, name):
 
 
 def test_a_page_gets_each_module_once_and_after_its_imports(client):
-    page = Template('{% scripts "notify" %}{% scripts "shell/copy" %}{% scripts "language" %}').render(Context())
-    first, second = (client.get(url) for url in re.findall(r'src="([^"]+)"', page))
-    assert "javascript" in first["Content-Type"]
-    assert _modules_in(first) == ["js/language.js", "js/notify.js"]
-    assert _modules_in(second)[-1] == "js/shell/copy.js"
-    assert "js/notify.js" not in _modules_in(second)
+    page = _render('{% scripts "notify" %}{% scripts "shell/copy" %}{% scripts "language" %}{% assets %}')
+    [url] = re.findall(r'src="([^"]+)"', page)
+    response = client.get(url)
+    assert "javascript" in response["Content-Type"]
+    names = _modules_in(response)
+    assert names[:2] == ["js/language.js", "js/notify.js"]
+    assert names[-1] == "js/shell/copy.js"
+    assert len(names) == len(set(names))
+
+
+def test_style_sheets_are_loaded_once_and_in_the_order_named(settings):
+    page = _render('{% styles "page" %}{% styles "base" %}{% assets %}{% assets %}')
+    assert page == f'<link rel="stylesheet" href="{settings.STATIC_URL}css/page.css,css/base.css">'
+
+
+def test_every_icon_that_a_template_names_exists():
+    for template in (ROOT / "templates").rglob("*.html"):
+        names = re.findall(r'(?:{% icon |symbol=)"([\w-]+)"', template.read_text())
+        assert set(names) <= ICONS.keys(), template
 
 
 def test_every_module_can_be_sent_as_a_script():
@@ -52,3 +66,7 @@ def test_templates_load_modules_only_with_the_scripts_tag():
 
 def _modules_in(response):
     return re.findall(r"^// (js/\S+)$", response.text, re.MULTILINE)
+
+
+def _render(source):
+    return Template(source).render(Context())

@@ -1,4 +1,6 @@
+from datetime import timedelta
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -27,6 +29,16 @@ def test_it_gives_the_same_tuples_as_the_query_itself(user, names):
         return tokens_named(user_id, names).values_list("name", "monthly_budget", "created", "uses")
 
     assert prepared(query)(user.pk, names) == list(query(user.pk, names))
+
+
+@pytest.mark.parametrize("microseconds", [-1, 0, 1])
+def test_a_time_in_any_zone_is_compared_as_the_query_itself_compares_it(user, microseconds):
+    def query(since):
+        return ApiToken.objects.filter(created__gte=since).order_by("pk").values_list("name")
+
+    created = ApiToken.objects.get(name="b").created
+    since = (created + timedelta(microseconds=microseconds)).astimezone(ZoneInfo("Asia/Shanghai"))
+    assert prepared(query)(since) == list(query(since))
 
 
 def test_it_composes_its_sql_once_and_loads_related_models(user, django_assert_num_queries):

@@ -1,7 +1,8 @@
 """Deleting hides an archive at once, and removes it when that can no longer be undone. The ledger stays."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import Count, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -12,6 +13,7 @@ from playground.conversations.models import Conversation
 from playground.runs.execution.pipeline import stop_runs
 from playground.runs.models import Archive, Run
 from playground.runs.runtime import Runtime
+from playground.storage.prepared import prepared
 
 from . import purging
 
@@ -47,16 +49,26 @@ def _delete_archives(runtime: Runtime, archives: QuerySet[Archive]) -> None:
 
 def undoable(user: User) -> QuerySet[Conversation]:
     """Return the deleted conversations that can still be restored, with the latest deletion first."""
-    recent = Archive.objects.filter(deleted__gte=timezone.now() - UNDO_FOR)
-    return Conversation.objects.filter(owner=user, archive__in=recent).order_by("-archive__deleted")
+    return _deleted_since(user.pk, timezone.now() - UNDO_FOR)
+
+
+def _deleted_since(user_id: int, since: datetime) -> QuerySet[Conversation]:
+    recent = Archive.objects.filter(deleted__gte=since)
+    return Conversation.objects.filter(owner=user_id, archive__in=recent).order_by("-archive__deleted")
 
 
 def recent_deletions(user: User, open_id: str) -> list[Deletion]:
     """A deletion that includes the open conversation has its id, which tells the page to leave it."""
     now = timezone.now()
+    rows = _deletions_since(user.pk, now - UNDO_FOR, open_id)
+    return [Deletion(id, title, count, deleted + UNDO_FOR - now) for deleted, id, title, count in rows]
+
+
+@prepared
+def _deletions_since(user_id: int, since: datetime, open_id: str) -> QuerySet[Conversation, Any]:
     named_id = Coalesce(Min("pk", filter=Q(pk=open_id)), Min("pk"))
-    rows = undoable(user).values_list("archive__deleted").annotate(named=named_id, one=Min("title"), count=Count("pk"))
-    return [Deletion(id, title, count, deleted + UNDO_FOR - now) for deleted, id, title, count in rows if deleted]
+    times = _deleted_since(user_id, since).values_list("archive__deleted")
+    return times.annotate(named=named_id, one=Min("title"), count=Count("pk"))
 
 
 def restore_conversation(user: User, conversation_id: str) -> Conversation | None:

@@ -1,8 +1,9 @@
 """A member's conversations in pages: the pinned ones first, and then the others by day."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
 
 from django.db.models import QuerySet
@@ -10,6 +11,7 @@ from django.db.models import QuerySet
 from playground.accounts.models import User
 from playground.conversations.models import Conversation
 from playground.conversations.tree import conversations_of
+from playground.storage.prepared import prepared
 
 PAGE_SIZE = 40
 
@@ -35,16 +37,15 @@ class ConversationList:
         return self.today - timedelta(days=1)
 
 
-def in_listed_order(user: User) -> QuerySet[Conversation]:
+def in_listed_order(user: User | int) -> QuerySet[Conversation]:
     return conversations_of(user).order_by("-pinned", "-updated", "pk")
 
 
 def list_conversations(user: User, zone: tzinfo, start: int = 0, size: int = PAGE_SIZE) -> ConversationList:
     """Return the `size` conversations that follow the first `start`. Days are those of the reader's time zone."""
-    ordered = in_listed_order(user).only("title", "pinned", "updated")
     day_of = partial(_listed_day, zone)
     # One more row is read on each side, to know whether a group continues and whether there is a next page.
-    rows = list(ordered[max(start - 1, 0) : start + size + 1])
+    rows = _query_for_rows(max(start - 1, 0), start + size + 1)(user.pk)
     days_before = []
     if start and rows:
         days_before.append(day_of(rows.pop(0)))
@@ -70,6 +71,11 @@ def latest_target(user: User) -> tuple[str, str, str]:
 def set_pinned(conversation: Conversation, pinned: bool) -> None:
     conversation.pinned = pinned
     conversation.save(update_fields=["pinned"])
+
+
+@lru_cache(8)
+def _query_for_rows(start: int, stop: int) -> Callable[[int], list[Conversation]]:
+    return prepared(lambda user_id: in_listed_order(user_id).only("title", "pinned", "updated")[start:stop])
 
 
 def _listed_day(zone: tzinfo, conversation: Conversation) -> date | None:

@@ -9,7 +9,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.contrib.staticfiles import finders
 
 from playground.sharing.models import Snapshot
@@ -44,18 +43,17 @@ def unfolded(content: bytes, anchor: str) -> bytes:
 
 
 def file_chunks(subject: Subject[Any], snapshot: Snapshot) -> Iterator[bytes]:
-    """Yield the HTML file, with its styles, icons and images in it."""
+    """Yield the HTML file, with its styles and images in it."""
     css = "".join(_static_text(f"css/{name}.css") for name in SITE_STYLES + page_styles(subject))
     css_digest = base64.b64encode(hashlib.sha256(css.encode()).digest()).decode()
-    context = {"share": snapshot, "css": css, "css_digest": css_digest, "icons": _static_text("icons.svg")}
+    context = {"share": snapshot, "css": css, "css_digest": css_digest}
     before, after = render_frame("sharing/file.html", context)
 
     # No text in the snapshot can hold this marker, so only real images are rewritten.
     marker = secrets.token_hex(16)
     yield before.encode()
     for chunk in _render(subject, snapshot, images_url=marker):
-        html = chunk.encode().replace(f'<use href="{settings.STATIC_URL}icons.svg#'.encode(), b'<use href="#')
-        yield from _with_images(html, marker.encode(), snapshot)
+        yield from _with_images(chunk.encode(), marker.encode(), snapshot)
     yield after.encode()
 
 

@@ -1,4 +1,4 @@
-"""Turns the ES modules in static/js into scripts that can be joined, so that a page needs two requests and not forty.
+"""Turns the ES modules in static/js into scripts that can be joined, so that a page needs one request and not forty.
 
 A module may use `import "./file.js";`, `import { a, b } from "./file.js";` and `export` before a declaration.
 A line that starts with `//` is left out, even inside a template literal.
@@ -57,9 +57,9 @@ def read_module(name: str) -> Module:
 
 
 @lru_cache
-def modules_to_run(names: tuple[str, ...], already_run: frozenset[str]) -> tuple[str, ...]:
+def modules_to_run(names: tuple[str, ...]) -> tuple[str, ...]:
     """Return these modules and all that they import, in the order in which a browser would run them."""
-    return tuple(_after_their_imports(names, seen=set(already_run)))
+    return tuple(_after_their_imports(names, seen=set()))
 
 
 def _after_their_imports(names: Iterable[str], seen: set[str]) -> Iterator[str]:

@@ -1,8 +1,15 @@
 // Tells the server the reader's time zone, so that the sidebar and the usage page can count their days.
-const cookie = `glm_playground_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
-const isSet = () => document.cookie.split("; ").includes(cookie);
+const dependsOnZone = Boolean(document.querySelector("[data-zone]"));
 
-if (!isSet()) {
+function tellZone() {
+  const cookie = `glm_playground_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
+  const isSet = () => document.cookie.split("; ").includes(cookie);
+  if (isSet()) return;
   document.cookie = `${cookie}; path=/; max-age=31536000; samesite=lax`;
-  if (isSet() && document.querySelector("[data-zone]")) location.reload();
+  if (isSet() && dependsOnZone) location.reload();
 }
+
+// Finding the zone takes longer than all the other scripts of a page. Safari has no idle callback.
+const whenIdle = globalThis.requestIdleCallback ?? setTimeout;
+if (dependsOnZone) tellZone();
+else whenIdle(tellZone);
