@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pkgutil import resolve_name
 from queue import LifoQueue
 from typing import Any, Generic, TypeVar
@@ -44,8 +44,18 @@ class IsolatedFunction(Generic[T]):
         self._idle: LifoQueue[ChildProcess | None] = LifoQueue()
         for _ in range(MAX_LASTING_CHILDREN):
             self._idle.put(None)
+        self._early_start: threading.Thread | None = None
+
+    def start_early(self) -> None:
+        """Start the first child in the background, so that it gets ready while the caller does other work."""
+        if self._early_start is None:
+            thread = threading.Thread(target=self._start_if_needed, name="isolation-start", daemon=True)
+            thread.start()
+            self._early_start = thread
 
     def __call__(self, *arguments: Any) -> T:
+        if self._early_start:
+            self._early_start.join()
         child = self._idle.get()
         result: T
         try:
@@ -70,6 +80,15 @@ class IsolatedFunction(Generic[T]):
             if child:
                 child.close()
             self._idle.put(None)
+
+    def _start_if_needed(self) -> None:
+        """A start that fails here is made again by the first call, which reports the error."""
+        child = self._idle.get()
+        try:
+            with suppress(Aborted, OSError):
+                child = child or self._replace(None)
+        finally:
+            self._idle.put(child)
 
     def _replace(self, ended: ChildProcess | None) -> ChildProcess:
         if ended:

@@ -1,6 +1,5 @@
 """The cost of a run, as lines that a person can add up by hand."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, NewType
 
@@ -121,8 +120,7 @@ class Rates(Struct, frozen=True, omit_defaults=True):
             return str(self.basis)
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     # This is a key of `LINE_LABELS`.
     item: str
     count: int

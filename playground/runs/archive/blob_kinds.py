@@ -90,18 +90,20 @@ class BlobReader:
 
     def __init__(self, archive_id: int) -> None:
         self.archive_id = archive_id
-        self.groups: dict[int, list[blobs.Range]] = {}
+        # These are the numbers that each group stands for. The requests of a session share most groups.
+        self.groups: dict[int, list[int]] = {}
 
     def numbers_in(self, ref: int | list[blobs.Range]) -> list[int]:
         """Return the number of a field's value, or of each item of a history."""
         if isinstance(ref, int):
             return [ref]
         unread = {start for start, end in ref if start == end} - self.groups.keys()
-        self.groups |= {number: _decode_ranges(data) for number, data in self._stored(unread).items()}
+        for number, data in self._stored(unread).items():
+            self.groups[number] = self.numbers_in(_decode_ranges(data))
         numbers: list[int] = []
         for start, end in ref:
             if start == end:
-                numbers += self.numbers_in(self.groups[start])
+                numbers += self.groups[start]
             else:
                 numbers += range(start, end)
         return numbers

@@ -1,6 +1,7 @@
 """Stores settings and request bodies as content-addressed blobs, so that a history is not stored again each turn."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -107,15 +108,16 @@ def _numbers_of(archive_id: int, digests: list[str]) -> QuerySet[Blob, tuple[str
 
 def _load(archive_id: int, documents: list[BlobRefs]) -> list[Json]:
     reader = BlobReader(archive_id)
-    values = reader.values({number for refs in documents for ref in refs.values() for number in reader.numbers_in(ref)})
-    return [_resolve(reader, refs, values) for refs in documents]
+    numbered = [{key: reader.numbers_in(ref) for key, ref in refs.items()} for refs in documents]
+    values = reader.values(chain.from_iterable(numbers for each in numbered for numbers in each.values()))
+    return [_resolve(refs, numbers, values) for refs, numbers in zip(documents, numbered, strict=True)]
 
 
-def _resolve(reader: BlobReader, refs: BlobRefs, values: dict[int, Any]) -> Json:
+def _resolve(refs: BlobRefs, numbers: dict[str, list[int]], values: dict[int, Any]) -> Json:
     document = {}
     for key, ref in refs.items():
         if isinstance(ref, int):
             document[key] = values[ref]
         else:
-            document[key] = [values[number] for number in reader.numbers_in(ref)]
+            document[key] = list(map(values.__getitem__, numbers[key]))
     return document

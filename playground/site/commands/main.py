@@ -13,6 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 from playground import __version__
 from playground.language.translation import gettext as _
 from playground.site.configuration.environment import host_in_url
+from playground.site.stack import with_stack_room
 
 from . import listening
 
@@ -36,7 +37,7 @@ def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     _refuse_unused_modules()
     try:
-        arguments.action(arguments)
+        with_stack_room(lambda: arguments.action(arguments))
     except ImproperlyConfigured as error:
         sys.exit(str(error))
 

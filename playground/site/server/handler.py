@@ -18,6 +18,7 @@ from django.db import close_old_connections
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from playground.runs.runtime import Runtime
+from playground.site.stack import with_stack_room
 from playground.storage import downloads, large_work
 
 from .forms import FormRequest
@@ -87,7 +88,7 @@ class HttpHandler(ASGIHandler):
             await permit.acquire()
             await head_start.acquire()
             at_end.callback(loop.call_later(HEAD_START_SECONDS, head_start.release).cancel)
-            return await loop.run_in_executor(self.threads, respond)
+            return await loop.run_in_executor(self.threads, with_stack_room, respond)
 
     def _respond(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=scope)

@@ -1,6 +1,6 @@
 """What became of one call's cache: a break that the request caused, or a miss that it did not."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from playground.costs.formatting import duration
 from playground.language.phrases import Phrase

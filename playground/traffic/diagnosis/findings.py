@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from django.utils.safestring import SafeString
+from msgspec import Struct
 
 from playground.costs.formatting import money, whole_dollars
 from playground.language.phrases import Phrase
@@ -21,8 +22,7 @@ from .analysis.outlines import BreakKind, EarlierCall, Frequency
 Loss = Literal["billed_again", "input", "reasoning", "calls", "nothing"]
 
 
-@dataclass(frozen=True, slots=True)
-class CallFinding:
+class CallFinding(Struct, frozen=True):
     """A finding in one call."""
 
     position: int

@@ -9,6 +9,7 @@ from django.db.models import Max
 
 from playground.language.phrases import Phrase
 from playground.traffic.models import Session
+from playground.wire.json_text import schemas
 
 from . import wording
 from .analysis.backlog import BATCH_CALLS, analyse_batch, waiting_calls
@@ -30,20 +31,32 @@ MOST_BATCHES = 3
 
 @dataclass(frozen=True)
 class Diagnosis:
-    session_id: str
+    session: Session
     monthly_calls: int
-    # It covers this many calls, from this position on.
-    call_count: int
+    # It covers these calls, from this position on.
+    calls: list[AnalysedCall]
     first_position: int
     # This many more have ended and are not analysed yet.
     waiting_calls: int
     savings: list[Finding]
     others: list[Finding]
     notes: list[Phrase]
-    checked: list[CheckedRequest]
     breakdown: Breakdown
     # These are the calls whose prefix broke or whose cache missed, by position. Only a break has a `break_kind`.
     cache_findings: dict[int, CallFinding]
+
+    @property
+    def session_id(self) -> str:
+        return self.session.pk
+
+    @property
+    def call_count(self) -> int:
+        return len(self.calls)
+
+    @cached_property
+    def checked(self) -> list[CheckedRequest]:
+        """Check the requests as late as possible, because the process that checks tool schemas may still be starting."""
+        return check_requests(self.session, self.calls)
 
     @cached_property
     def linked_sessions(self) -> set[str]:
@@ -62,6 +75,8 @@ def diagnose(session: Session, monthly_calls: int = DEFAULT_MONTHLY_CALLS) -> Di
     waiting = _catch_up(session)
     first = max(1, session.call_count - MOST_CALLS + 1)
     calls = analysed_calls(session, first, session.call_count)
+    if any(call.analysis.tool_tokens for call in calls):
+        schemas.expect_checks()
     breakdown = break_down(session, calls)
     about_cache = _by_position(calls)
 
@@ -72,15 +87,14 @@ def diagnose(session: Session, monthly_calls: int = DEFAULT_MONTHLY_CALLS) -> Di
     findings.sort(key=lambda finding: (finding.amount_a_month or Decimal(), finding.tokens), reverse=True)
     savings = [finding for finding in findings if finding.is_saving][:MOST_SAVINGS]
     return Diagnosis(
-        session_id=session.pk,
+        session=session,
         monthly_calls=monthly_calls,
-        call_count=len(calls),
+        calls=calls,
         first_position=first,
         waiting_calls=waiting,
         savings=savings,
         others=[finding for finding in findings if finding not in savings],
         notes=_notes(calls),
-        checked=check_requests(session, calls),
         breakdown=breakdown,
         cache_findings=about_cache,
     )

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from django.utils.html import escape, format_html
+from html import escape
+
 from django.utils.safestring import SafeString, mark_safe
 
 from playground.language.phrases import Argument, Phrase, Wording
@@ -171,9 +172,13 @@ def as_html(phrase: Phrase) -> SafeString:
         if isinstance(value, int):
             arguments[name] = value
         elif name not in QUOTED_ARGUMENTS:
-            arguments[name] = escape(value)
+            arguments[name] = escape(str(value))
         elif isinstance(value, list):
-            arguments[name] = [format_html("<code>{}</code>", each) for each in value]
+            arguments[name] = list(map(_as_code, value))
         else:
-            arguments[name] = format_html("<code>{}</code>", value)
+            arguments[name] = _as_code(value)
     return mark_safe(str(Phrase(phrase.code, arguments)))
+
+
+def _as_code(value: str | Phrase) -> str:
+    return f"<code>{escape(str(value))}</code>"

@@ -1,14 +1,11 @@
 """The figures of a session's calls, as its page and its share list them."""
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import ExpressionWrapper, F, Q, QuerySet, Sum
-from django.urls import reverse
-from django.utils.translation import gettext as _
 from msgspec import Struct
 
-from playground.costs.formatting import NO_FIGURE, STATUS_LABELS, count, duration, money, plain, status_label
 from playground.costs.models import LedgerEntry
 from playground.costs.pricing.cost import Cost
 from playground.costs.reports import charts
@@ -16,7 +13,6 @@ from playground.costs.reports.sums import Sums
 from playground.language.phrases import Phrase
 from playground.runs.models import Run
 from playground.storage.fields import StructField
-from playground.traffic.diagnosis.findings import CallFinding
 from playground.traffic.models import Session
 from playground.wire.replies.endings import Ending
 
@@ -38,24 +34,6 @@ class CallRow(Struct):
     # These say why a call did not complete.
     problem: Phrase | None = None
     http_status: int | None = None
-
-
-class CallLine(NamedTuple):
-    """A call's figures as text. A page has a thousand, and a template's filters would take too long."""
-
-    call: CallRow
-    # This is the address of its inspector.
-    url: str
-    position: str
-    status: str
-    input: str
-    cached: str
-    output: str
-    cost: str
-    exact_cost: str
-    # This is the time since the call before it.
-    wait: str
-    found: CallFinding | None
 
 
 class ReplyEnding(Struct):
@@ -102,30 +80,3 @@ def chart_of(rows: list[CallRow]) -> charts.Chart | None:
     if not any(row.cost.lines for row in rows):
         return None
     return charts.of_calls([row.cost for row in rows], rows[0].position)
-
-
-def call_lines(rows: list[CallRow], cache_findings: dict[int, CallFinding]) -> list[CallLine]:
-    labels = {status: status_label(status) for status in STATUS_LABELS} | {REQUEST_ONLY: _("No reply in the log")}
-    inspector_url = reverse("run", args=["ID"])
-    lines = []
-    for previous, row in zip([None, *rows], rows, strict=False):
-        usage = row.cost.usage
-        amount = row.cost.amount
-        wait = None
-        if previous:
-            wait = max((row.created - previous.created).total_seconds(), 0) * 1000
-        line = CallLine(
-            call=row,
-            url=row.id and inspector_url.replace("ID", row.id),
-            position=str(row.position),
-            status=labels[row.status],
-            input=count(usage.input if usage else None),
-            cached=count(usage.cached if usage else None),
-            output=count(usage.output if usage else None),
-            cost=NO_FIGURE if row.cost.pending else money(amount),
-            exact_cost=plain(amount),
-            wait=duration(wait),
-            found=cache_findings.get(row.position),
-        )
-        lines.append(line)
-    return lines

@@ -23,7 +23,8 @@ from playground.storage import large_work
 from playground.traffic.models import CALLS_A_PAGE, Session, sessions_of
 from playground.wire.transcript import Json, Message, Part, Reasoning, Role, Text, text_of
 
-from .calls import CallRow, call_lines, call_rows, chart_of, entries_of
+from .call_table import table_rows
+from .calls import CallRow, call_rows, chart_of, entries_of
 from .passages import CALLS_A_PART, call_views
 from .transcript import CallText, Passage, TranscriptReader, calls_with_requests
 
@@ -104,7 +105,7 @@ class SharedSessions(Subject[SharedSession]):
         values = {
             "content": content,
             "total": content.total,
-            "calls": call_lines(content.calls, {}),
+            "table_rows": table_rows(content.calls, {}),
             "chart": chart_of(content.calls),
             "call_views": call_views(texts, is_whole=pager is None),
             "summary": content.setup and summary_of(content.setup),

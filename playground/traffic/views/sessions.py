@@ -16,7 +16,8 @@ from playground.costs.ledger import totals
 from playground.costs.views.forecast import redirect_to_measured
 from playground.traffic.diagnosis import report
 from playground.traffic.models import CALLS_A_PAGE, Session, sessions_of
-from playground.traffic.pages.calls import call_lines, call_rows, chart_of, entries_of, token_sums
+from playground.traffic.pages.call_table import table_rows
+from playground.traffic.pages.calls import call_rows, chart_of, entries_of, token_sums
 from playground.traffic.pages.passages import CALLS_A_PART, call_views
 from playground.traffic.pages.transcript import transcript
 
@@ -76,7 +77,7 @@ def _context(request: MemberRequest, session: Session) -> dict[str, Any]:
         "tokens": token_sums(session),
         "chart": chart_of(rows),
         "page": page,
-        "calls": call_lines(rows, findings),
+        "table_rows": table_rows(rows, findings),
         "part": part,
         "call_views": list(call_views(transcript(session, _positions(part)))),
     }

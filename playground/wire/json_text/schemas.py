@@ -77,6 +77,11 @@ _outcomes: Recent[tuple[Outcome]] = Recent()
 _aborts: Recent[Aborts] = Recent()
 
 
+def expect_checks() -> None:
+    """Say that a check is coming. The first one needs a child process, which takes a tenth of a second to start."""
+    _validate.start_early()
+
+
 def find_mismatch(schema: Json, data: bytes) -> Mismatch | None:
     """Return the most relevant way in which the JSON fails the schema. Raise `TooCostly` or `UnusableSchema`."""
     return cast(Mismatch | None, _check(schema, data))

@@ -2,12 +2,12 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 from playground.catalog.types import STORED_ID, Format
 from playground.runs.archive.blob_kinds import BlobReader
-from playground.runs.archive.blobs import from_ranges, to_ranges
-from playground.runs.models import BlobRefs
 from playground.traffic import segments
 from playground.traffic.models import Call
 from playground.traffic.segments import Segment
@@ -21,6 +21,8 @@ SETTING_FIELDS = ("reasoning_effort", "reasoning", "output_config", "thinking", 
 MOST_SESSIONS_REMEMBERED = 16
 MOST_BLOBS_REMEMBERED = 20_000
 
+# The number of each field's value, or of each message in the history.
+Sources = dict[str, list[int]]
 # What was read from a blob, by the field that holds it and its number. It has none of the prompt's text.
 Remembered = dict[tuple[str, int], Any]
 _remembered_by_session: OrderedDict[str, Remembered] = OrderedDict()
@@ -30,13 +32,13 @@ class Body:
     """One request's body, as numbered values."""
 
     def __init__(
-        self, format: Format, refs: BlobRefs, load: Callable[[list[int]], dict[int, Any]], has_text: bool
+        self, format: Format, sources: Sources, load: Callable[[list[int]], dict[int, Any]], has_text: bool
     ) -> None:
         self.format = format
         self.has_text = has_text
         self.history_key = CODECS[format].history_key
         self.system_key = segments.SYSTEM_FIELDS.get(format, "")
-        self.refs = refs
+        self.sources = sources
         self.load = load
         self.message_sources = self._sources_of(self.history_key)
         self.remembered: Remembered = {}
@@ -45,11 +47,8 @@ class Body:
     def in_archive(cls, call: Call) -> "Body":
         """The call's run and session must be loaded."""
         reader = BlobReader(call.session.archive_id)
-        refs = call.run.body_refs.copy()
-        for key, ref in refs.items():
-            if isinstance(ref, list):
-                refs[key] = to_ranges(reader.numbers_in(ref))
-        body = cls(call.run.envelope.format, refs, reader.values, has_text=True)
+        sources = {key: reader.numbers_in(ref) for key, ref in call.run.body_refs.items()}
+        body = cls(call.run.envelope.format, sources, reader.values, has_text=True)
         body.remembered = _remembered_for(call.session_id)
         return body
 
@@ -58,15 +57,14 @@ class Body:
         """Return the body of a call whose text is not stored."""
         history = segments.history_of(format, fields)
         values = dict(enumerate([*history, *fields.values()]))
-        refs: BlobRefs = {key: number for number, key in enumerate(fields, len(history))}
-        refs[CODECS[format].history_key] = [(0, len(history))]
-        return cls(format, refs, lambda numbers: values, has_text=False)
+        sources = {key: [number] for number, key in enumerate(fields, len(history))}
+        sources[CODECS[format].history_key] = list(range(len(history)))
+        return cls(format, sources, lambda numbers: values, has_text=False)
 
     def read(self) -> None:
         """Load what has not been read for an earlier call. Call this before using the properties below."""
         keys = (self.history_key, self.system_key, "tools", *SETTING_FIELDS)
-        wanted = [(key, source) for key in keys for source in self._sources_of(key)]
-        missing = [place for place in wanted if place not in self.remembered]
+        missing = [place for key in keys for place in self._places_of(key) if place not in self.remembered]
         values = self.load([source for _, source in missing])
         for key, source in missing:
             self.remembered[key, source] = self._read_value(key, source, values.get(source))
@@ -83,7 +81,7 @@ class Body:
     def system(self) -> list[Span]:
         return self._spans_in(self.system_key)
 
-    @property
+    @cached_property
     def messages(self) -> list[Span]:
         return self._spans_in(self.history_key)
 
@@ -93,13 +91,13 @@ class Body:
         return sum(self.remembered["billing_header", source] for source in sources)
 
     def _sources_of(self, key: str) -> list[int]:
-        ref = self.refs.get(key, [])
-        if isinstance(ref, int):
-            return [ref]
-        return list(from_ranges(ref))
+        return self.sources.get(key, [])
 
     def _spans_in(self, key: str) -> list[Span]:
-        return [span for source in self._sources_of(key) for span in self.remembered[key, source]]
+        return list(chain.from_iterable(map(self.remembered.__getitem__, self._places_of(key))))
+
+    def _places_of(self, key: str) -> Iterable[tuple[str, int]]:
+        return zip(repeat(key), self._sources_of(key))
 
     def _read_value(self, key: str, source: int, value: Any) -> Any:
         if key in SETTING_FIELDS:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import chain, islice, product
 
 from playground.traffic.models import RecentPrompt
 from playground.traffic.segments import REPLY_KINDS
@@ -56,10 +56,17 @@ class Match:
     @cached_property
     def resent_tokens(self) -> int:
         """Return the tokens after the difference that the earlier prompt had too."""
-        rest = self.new.spans[self.index :]
         if self.fixed_digests is not None:
-            rest = [span for span in rest if span.digest in self.fixed_digests]
-        return _common_tokens(self.old.spans[self.index :], rest)
+            fixed = [span for span in self.new.spans[self.index :] if span.digest in self.fixed_digests]
+            return _common_tokens(self.old.spans[self.index :], fixed)
+        # After a change in the tools or the system prompt, a long history is equal. It is counted in one step.
+        old_start = max(self.old.history_start, self.index)
+        new_start = max(self.new.history_start, self.index)
+        length = equal_length(self.old.digests[old_start:], self.new.digests[new_start:])
+        equal_tokens = self.new.tokens_before[new_start + length] - self.new.tokens_before[new_start]
+        old_rest = self.old.spans[self.index : old_start] + self.old.spans[old_start + length :]
+        new_rest = self.new.spans[self.index : new_start] + self.new.spans[new_start + length :]
+        return equal_tokens + _common_tokens(old_rest, new_rest)
 
     @property
     def reusable_tokens(self) -> int:
@@ -155,9 +162,9 @@ class Match:
     @property
     def _shares_history(self) -> bool:
         old_history = self.old.spans[self.old.history_start :]
-        marks = [span.digest for span in old_history if span.kind in REPLY_KINDS]
-        marks += [span.digest for span in old_history if span.kind != "system"][-1:]
-        return not set(marks).isdisjoint(self.new.digests)
+        replies = (span for span in old_history if span.kind in REPLY_KINDS)
+        last_message = islice((span for span in reversed(old_history) if span.kind != "system"), 1)
+        return any(span.digest in self.new.distinct_digests for span in chain(replies, last_message))
 
     @property
     def _has_other_purpose(self) -> bool:

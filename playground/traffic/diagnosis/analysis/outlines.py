@@ -65,6 +65,10 @@ class Outline(Struct, dict=True):
         return [span.digest for span in self.spans]
 
     @cached_property
+    def distinct_digests(self) -> set[int]:
+        return set(self.digests)
+
+    @cached_property
     def tokens_before(self) -> list[int]:
         """Return the tokens before each span, and last the tokens of the whole prompt."""
         return list(accumulate((span.tokens for span in self.spans), initial=0))
