@@ -27,6 +27,8 @@ LARGE = 0.3
 USAGE = 0.2
 
 TURNS = 1000
+# A person takes at least this long between opening the Import dialog and pasting into it.
+SECONDS_TO_PASTE = 1
 COLUMNS = "What", "First", "Median of 5", "Target", "Size"
 
 
@@ -83,6 +85,8 @@ async def long(server: Server) -> None:
         await _sends(tab, "Send", LARGE, form, "/echo Hi")
         await _sharing(tab, form, LARGE)
         body = {"model": "glm-5.3", "messages": [{"role": "user", "content": f"Message {n}"} for n in range(2 * TURNS)]}
+        await tab.http.get("/import")
+        await asyncio.sleep(SECONDS_TO_PASTE)
         await timed(tab, "Import a pasted request", LARGE, "/import", {"source": json.dumps(body), "confirm": "1"})
 
         heading("A 4 MB prompt, and a reply of 131,072 events", *COLUMNS)

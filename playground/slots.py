@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Protocol
 
+from msgspec import Struct
+
 from playground.wire.replies.reply import Reply
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """The page of a conversation, a comparison, an experiment or a session."""
 
     title: str

@@ -1,8 +1,8 @@
 """A target is a provider, a format and a model. Together they decide which fields and values are valid."""
 
-from dataclasses import dataclass
 from itertools import dropwhile
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.language.phrases import Phrase, UserError
@@ -32,8 +32,7 @@ class NotOffered(UserError):
     """The provider does not have the format or the model. The phrase lists those that it has."""
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     provider: Provider
     format: Format
     model: Model

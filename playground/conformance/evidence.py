@@ -1,11 +1,11 @@
 """What checks have shown about the fields of one provider, format and model."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 from django.db.models import QuerySet
+from msgspec import Struct
 
 from playground.catalog.target import Target
 from playground.storage.prepared import prepared
@@ -17,8 +17,7 @@ from .suite.probes import CONCLUSIVE_VERDICTS, Verdict
 MAX_RESULTS = 200
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     """The values of one field that got the same verdict on the same day."""
 
     verdict: Verdict

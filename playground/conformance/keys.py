@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.accounts.models import User
@@ -41,8 +42,7 @@ class TrialConnection(Connection):
         return self.pasted_key
 
 
-@dataclass(frozen=True)
-class KeyTest:
+class KeyTest(Struct, frozen=True):
     works: bool
     message: Phrase
     # It is empty if nothing was sent.

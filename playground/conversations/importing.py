@@ -8,6 +8,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 from django.db import transaction
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.catalog.data import DEMO_PROVIDER
@@ -51,8 +52,7 @@ class FixNotOpen(UserError):
     """The fix has been made, or its problem has gone."""
 
 
-@dataclass(frozen=True)
-class ImportChoices:
+class ImportChoices(Struct, frozen=True):
     """What the person chose. A choice that is empty, or that does not fit the request, is made automatically."""
 
     format: str = ""

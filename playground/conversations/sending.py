@@ -4,7 +4,7 @@ Each raises `UserError` if it cannot be done, and has then saved nothing and cal
 After one succeeds, the branch that it was given ends at the last new message.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from playground.language.refusals import Refused
 from playground.runs.archive.request_store import settings_of
@@ -25,8 +25,7 @@ from .prompting.filling import filled, filled_question
 from .tree import Turn
 
 
-@dataclass(frozen=True)
-class Added:
+class Added(Struct, frozen=True):
     conversation: Conversation
     # These are the new messages, and then the reply if one was asked for.
     turns: list[Turn]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import msgspec
+from msgspec import Struct
 
 from playground.catalog import rules
 from playground.catalog.data import PROVIDERS
@@ -31,8 +32,7 @@ class ApiError(Exception):
     code: str | None = None
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(Struct, frozen=True):
     """A turn is a message. With the role "reasoning", "call" or "tool", it is one part of a message."""
 
     role: str

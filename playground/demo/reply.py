@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Final
 
+from msgspec import Struct
+
 from .prompt import Json, Tool
 
 MAX_CHUNKS = 131_072
@@ -40,8 +42,7 @@ class Call:
         return "".join(self.chunks)
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     title: str
     url: str
 

@@ -1,8 +1,7 @@
 """The form's text, by control name. A value that does not apply here is set aside, and comes back where it does."""
 
-from dataclasses import dataclass
-
 import msgspec
+from msgspec import Struct
 
 from playground.catalog import rules
 from playground.catalog.data import PARAMETERS
@@ -23,8 +22,7 @@ OPTIONAL_FIELDS = (*sorted({parameter.path for parameter in PARAMETERS}), "group
 MOCK_PREFIX = "mock."
 
 
-@dataclass(frozen=True)
-class SetAside:
+class SetAside(Struct, frozen=True):
     """A value that is remembered, but cannot be sent to this target."""
 
     name: str

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.utils.translation import gettext as _
+from msgspec import Struct
 
 from playground.catalog import rules
 from playground.catalog.typed import write_value
@@ -58,8 +59,7 @@ class ParameterField:
         return 0 < len(self.options) <= MOST_SEGMENTS and not has_long_labels
 
 
-@dataclass(frozen=True)
-class ParameterGroup:
+class ParameterGroup(Struct, frozen=True):
     code: Group
     fields: list[ParameterField]
     # These two also cover the group's control that is not a parameter, if it has one.

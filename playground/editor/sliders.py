@@ -1,6 +1,6 @@
 """The slider beside a number's box. It has no name, so only the box's text is ever sent."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from playground.catalog.typed import read_value, write_value
 from playground.catalog.types import Parameter
@@ -9,8 +9,7 @@ from playground.catalog.types import Parameter
 SMALLEST_OUTPUT_STOP = 256
 
 
-@dataclass(frozen=True)
-class Slider:
+class Slider(Struct, frozen=True):
     """Its numbers are text, because a browser reads them with a point in every language."""
 
     minimum: str

@@ -1,6 +1,6 @@
 """The form that a new conversation starts with, also when it comes from one in another format."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.conversations.models import Conversation
@@ -18,8 +18,7 @@ LEFT_BEHIND = Wording("setting_left_behind", "%(field)s was not copied. %(proble
 SIDE_EFFECT = Wording("setting_side_effect", "%(field)s: %(problem)s")
 
 
-@dataclass(frozen=True)
-class FormatChange:
+class FormatChange(Struct, frozen=True):
     """What did not come along when the format was changed."""
 
     left_behind: list[Phrase]

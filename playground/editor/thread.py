@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.catalog.target import Target
@@ -36,8 +37,7 @@ LOWEST_RAISED_LIMIT = 4096
 STORED_ID_CAUSES = ("invalid", "not_found", "forbidden", "provider")
 
 
-@dataclass(frozen=True)
-class Remedy:
+class Remedy(Struct, frozen=True):
     """A button that sets one control."""
 
     label: str

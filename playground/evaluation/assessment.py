@@ -1,9 +1,10 @@
 """Decides whether a suite's run passed, failed or did not finish, and says why."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from playground.costs.formatting import plain
 from playground.experiments.execution.failures import provider_remarks
@@ -19,8 +20,7 @@ from .baselines import names_of
 Status = Literal["passed", "failed", "unfinished"]
 
 
-@dataclass(frozen=True)
-class VariantAssessment:
+class VariantAssessment(Struct, frozen=True):
     name: str
     score: Score
     passed: int

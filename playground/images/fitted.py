@@ -1,12 +1,11 @@
 """An image in a form that providers take."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from playground.language.phrases import Phrase
 
 
-@dataclass(frozen=True)
-class FittedImage:
+class FittedImage(Struct, frozen=True):
     data: bytes
     media_type: str
     # This says what was changed. It is None if the bytes are the user's own.

@@ -1,12 +1,12 @@
 """The manual's files, and their HTML. They are part of the product, so their Markdown is trusted."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from html import unescape
 from pathlib import Path
 
 from django.conf import settings
+from msgspec import Struct
 
 from playground.rendering.conversion.elements import add_page_elements
 from playground.rendering.limits import WorkLimit
@@ -22,8 +22,7 @@ TAG = re.compile(r"<[^>]*>")
 NOT_IN_ANCHOR = re.compile(r"[^\w\- ]")
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     title: str
     language: str
     # This is the page without its title.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 from django.utils.text import slugify
+from msgspec import Struct
 
 from playground.catalog.data import CUSTOM_ID, PROVIDERS
 from playground.language.phrases import UserError, Wording
@@ -39,8 +40,7 @@ class EndpointDetails:
     service: str = ""
 
 
-@dataclass(frozen=True)
-class SavedEndpoint:
+class SavedEndpoint(Struct, frozen=True):
     endpoint: Endpoint
     key_was_cleared: bool = False
 

@@ -5,8 +5,9 @@ unindented line after a blank one, unless it is a list's next item. A missed cut
 """
 
 import re
-from dataclasses import dataclass
 from io import StringIO
+
+from msgspec import Struct
 
 MAX_BLOCKS = 10_000
 # A splitter is fed this much at a time, because each line that it is given takes memory of its own.
@@ -151,8 +152,7 @@ def slices(text: str) -> list[str]:
     return [text[start : start + SLICE_CHARACTERS] for start in range(0, len(text), SLICE_CHARACTERS)]
 
 
-@dataclass(frozen=True)
-class FencedCode:
+class FencedCode(Struct, frozen=True):
     label: str
     text: str
 

@@ -4,11 +4,11 @@
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple
 
 import regex
+from msgspec import Struct
 
 from .alignment import Aligner, Gap, outer_gap
 
@@ -43,8 +43,7 @@ class Edit(NamedTuple):
         return max(len(self.removed), len(self.added))
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Struct, frozen=True):
     kind: Literal["same", "removed", "added"]
     text: str
     # This many characters are left out between `text` and `end`.

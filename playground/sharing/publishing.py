@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.language.phrases import UserError
@@ -32,8 +33,7 @@ class NotPublished(UserError):
     """A link was neither made nor changed."""
 
 
-@dataclass(frozen=True)
-class Access:
+class Access(Struct, frozen=True):
     """Who can open a link, until when, and whether the Team page lists it."""
 
     audience: str

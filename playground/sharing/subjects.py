@@ -7,10 +7,10 @@ Then give its page a button: {% include "sharing/button.html" with kind="experim
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from django.utils.functional import Promise
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.language.refusals import NotFound
@@ -32,8 +32,7 @@ class Anchor(NamedTuple):
     page_start: int = 0
 
 
-@dataclass(frozen=True)
-class RenderContext:
+class RenderContext(Struct, frozen=True):
     """What the HTML of a snapshot may refer to."""
 
     # An image's digest is added to this address.

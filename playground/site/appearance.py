@@ -7,9 +7,9 @@ works for a share, which runs no script.
 import re
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
+from msgspec import Struct
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -17,8 +17,7 @@ COOKIE_PREFIX = "glm_playground_"
 PATTERNS = {"theme": "light|dark", "sidebar": "open|closed", "side": "open|closed", "width": "[0-9]{3,4}"}
 
 
-@dataclass(frozen=True)
-class Appearance:
+class Appearance(Struct, frozen=True):
     """An empty choice is the default. `side` is the main screen's right pane, and `width` is its width in pixels.
 
     By default a pane gives way to Compare's columns. One that is "open" stays.

@@ -6,11 +6,18 @@ from itertools import chain
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Field, Model
+from django.db.models import BigIntegerField, BooleanField, CharField, Field, IntegerField, Model, TextField
 
 ROWS_WORTH_COPYING = 4
 # SQLite inserts a quarter faster in groups. With one size of group, it prepares only two statements.
 ROWS_A_STATEMENT = 16
+PLAIN_TYPES: dict[type, type] = {
+    CharField: str,
+    TextField: str,
+    IntegerField: int,
+    BigIntegerField: int,
+    BooleanField: bool,
+}
 
 
 def insert_values(model: type[Model], columns: list[str], rows: Sequence[Any], replacing: bool = False) -> None:
@@ -105,4 +112,15 @@ def _insertion(model: type[Model]) -> "tuple[str, list[Field[Any, Any]]]":
 
 def _values(rows: Sequence[Model], fields: "list[Field[Any, Any]]") -> list[list[Any]]:
     database = connections[DEFAULT_DB_ALIAS]
-    return [[field.get_db_prep_save(getattr(row, field.attname), database) for field in fields] for row in rows]
+    # Preparing a value takes several calls. They change nothing in one that has the field's own plain type.
+    columns = [(field, field.attname, PLAIN_TYPES.get(type(field))) for field in fields]
+    all_values = []
+    for row in rows:
+        values = []
+        for field, name, plain_type in columns:
+            value = getattr(row, name)
+            if value is not None and type(value) is not plain_type:
+                value = field.get_db_prep_save(value, database)
+            values.append(value)
+        all_values.append(values)
+    return all_values

@@ -11,7 +11,6 @@ of lookups, and nothing else in it may vary. An argument is a time, a text, a wh
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, lru_cache, wraps
 from itertools import count, islice
@@ -20,6 +19,7 @@ from typing import Any, ParamSpec, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Model, QuerySet
 from django.db.models.query import get_related_populators
+from msgspec import Struct
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
@@ -27,8 +27,7 @@ Row = TypeVar("Row")
 SHAPES_A_QUERY = 16
 
 
-@dataclass(frozen=True)
-class _Position:
+class _Position(Struct, frozen=True):
     index: int
 
 

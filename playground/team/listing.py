@@ -1,12 +1,12 @@
 """Lists and searches the team's items. The one that was listed last is first."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from django.db.models import CharField, F, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Concat
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.conversations.search.index import fold, words_of
@@ -17,8 +17,7 @@ from .kinds import KINDS, Kind
 Key = tuple[Any, ...]
 
 
-@dataclass(frozen=True)
-class ListedItem:
+class ListedItem(Struct, frozen=True):
     kind: Kind
     item: Any
     is_new: bool

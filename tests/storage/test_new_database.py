@@ -5,6 +5,9 @@ import os
 import subprocess
 import sys
 
+from django.db.migrations.loader import MigrationLoader
+
+from playground.storage.new_database import migration_names
 from tests.faults.services import PostgreSQL
 from tests.server import migrated_database
 from tests.shared import ROOT
@@ -59,3 +62,7 @@ def test_on_postgresql(tmp_path):
         migrated = service.empty_database()
         python(tmp_path, migrated, "manage.py", "migrate", "--verbosity=0")
         assert description(tmp_path, service.empty_database()) == description(tmp_path, migrated)
+
+
+def test_the_names_of_migrations_are_those_that_django_loads():
+    assert migration_names() == MigrationLoader(None).disk_migrations.keys()

@@ -1,14 +1,14 @@
 """What the issuer says about a person, in the ID token and at its userinfo endpoint."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 ADDRESS = re.compile(r"[^@\s]{1,64}@[^@\s]{1,189}")
 
 
-@dataclass(frozen=True)
-class Person:
+class Person(Struct, frozen=True):
     subject: str
     # This is empty if the issuer gave no usable email address.
     address: str

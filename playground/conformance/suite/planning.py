@@ -1,8 +1,10 @@
 """Turns probes into plans, and adds up the most that a whole check can cost."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+
+from msgspec import Struct
 
 from playground.catalog.target import resolve
 from playground.catalog.types import Values
@@ -24,8 +26,7 @@ BYTES_A_TOKEN = 8
 FIRST_REQUEST = FollowUp([])
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(Struct, frozen=True):
     """A check that is not started yet, with what a person must know to agree to it."""
 
     connection: Connection

@@ -6,6 +6,7 @@ from typing import Literal
 
 from django.db import models
 from django.utils.translation import gettext_lazy
+from msgspec import Struct
 
 from playground.catalog.target import Target
 from playground.catalog.types import Values
@@ -48,16 +49,14 @@ BASELINE_KINDS = (Kind.PLAIN, Kind.STREAM)
 CONCLUSIVE_VERDICTS = (Verdict.WORKED, Verdict.REFUSED, Verdict.NO_EFFECT)
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(Struct, frozen=True):
     verdict: Verdict
     remark: Phrase | None = None
     # This is the ending of a request that got no answer. It holds the provider's own words.
     ending: Ending | None = None
 
 
-@dataclass(frozen=True)
-class FollowUp:
+class FollowUp(Struct, frozen=True):
     """What a probe's second request adds to the messages of its first."""
 
     messages: list[Message]

@@ -1,12 +1,12 @@
 """Deleting hides an archive at once, and removes it when that can no longer be undone. The ledger stays."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Count, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.conversations.models import Conversation
@@ -20,8 +20,7 @@ from . import purging
 UNDO_FOR = timedelta(minutes=2)
 
 
-@dataclass(frozen=True)
-class Deletion:
+class Deletion(Struct, frozen=True):
     """The conversations that were deleted together. The id and the title are each those of one of them."""
 
     conversation_id: str

@@ -1,10 +1,10 @@
 """One-click starting points. An example is offered where the provider has a model that can run it."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 from django.db import transaction
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.catalog import rules
@@ -40,8 +40,7 @@ _FILE = Path(__file__).with_suffix(".toml")
 EXAMPLES = msgspec.toml.decode(_FILE.read_bytes(), type=dict[str, list[Example]])["example"]
 
 
-@dataclass(frozen=True)
-class OfferedExample:
+class OfferedExample(Struct, frozen=True):
     example: Example
     settings: Settings
 

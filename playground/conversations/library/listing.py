@@ -1,12 +1,12 @@
 """A member's conversations in pages: the pinned ones first, and then the others by day."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
 from functools import lru_cache, partial
 from itertools import groupby
 
 from django.db.models import QuerySet
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.conversations.models import Conversation
@@ -16,16 +16,14 @@ from playground.storage.prepared import prepared
 PAGE_SIZE = 40
 
 
-@dataclass(frozen=True)
-class ConversationGroup:
+class ConversationGroup(Struct, frozen=True):
     # The day of the last change, or None for the pinned conversations.
     day: date | None
     conversations: list[Conversation]
     began_on_earlier_page: bool
 
 
-@dataclass(frozen=True)
-class ConversationList:
+class ConversationList(Struct, frozen=True):
     groups: list[ConversationGroup]
     today: date
     # How many conversations come before this page, and before the next one if there is one.

@@ -1,11 +1,11 @@
 """A conversation's title. An automatic one quotes the first user message, until somebody renames the conversation."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from msgspec import Struct
 
 from playground.conversations.models import LONGEST_TITLE, Conversation
 from playground.conversations.search import index
@@ -24,8 +24,7 @@ COPY_MARK_IN_FILES = " (copy)"
 INVALID_TITLE = Wording("invalid_title", "A conversation needs a title of up to %(limit)s characters.")
 
 
-@dataclass(frozen=True)
-class Title:
+class Title(Struct, frozen=True):
     text: str
     is_automatic: bool
 

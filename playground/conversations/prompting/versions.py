@@ -1,11 +1,11 @@
 """Turns a prompt's version into a conversation's settings and back, and finds the version that settings equal."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.accounts.models import User
@@ -24,8 +24,7 @@ LISTED_VERSIONS = 50
 REF_COLUMNS = ("prompt", "prompt__name", "number")
 
 
-@dataclass(frozen=True)
-class UsedVersion:
+class UsedVersion(Struct, frozen=True):
     """The version that some settings equal, or else the one that they were edited from."""
 
     ref: VersionRef

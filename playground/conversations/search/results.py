@@ -1,9 +1,9 @@
 """The operations of a search: find a page of conversations, and show the message that was found."""
 
-from dataclasses import dataclass
 from typing import cast
 
 from django.utils.safestring import SafeString
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.catalog.types import FORMATS, Format
@@ -17,8 +17,7 @@ from .excerpts import excerpt, highlight
 PAGE_SIZE = 20
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(Struct, frozen=True):
     conversation: Conversation
     title: SafeString
     # The message that is quoted. There is none if only the title matches.
@@ -30,8 +29,7 @@ class Hit:
         return FORMATS[cast(Format, self.conversation.format)]
 
 
-@dataclass(frozen=True)
-class SearchResults:
+class SearchResults(Struct, frozen=True):
     hits: list[Hit]
     # How many hits come before this page, and before the next one if there is one.
     start: int

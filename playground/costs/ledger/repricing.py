@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from django.db import connection, transaction
+from msgspec import Struct
 
 from playground.costs.models import LedgerEntry
 from playground.costs.pricing.cost import Cost
@@ -29,8 +30,7 @@ class Change:
     after: Cost
 
 
-@dataclass(frozen=True)
-class PricedTotal:
+class PricedTotal(Struct, frozen=True):
     """The sum of the runs that have a price, and the number of those that have none."""
 
     total: Decimal | None
@@ -45,8 +45,7 @@ class PricedTotal:
         return cls(sum(priced, Decimal()), unpriced)
 
 
-@dataclass(frozen=True)
-class Repricing:
+class Repricing(Struct, frozen=True):
     changes: list[Change]
 
     @classmethod

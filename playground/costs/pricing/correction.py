@@ -1,8 +1,7 @@
 """Corrects a token estimate by what the provider reported for earlier requests of the same model and kind of text."""
 
-from dataclasses import dataclass
-
 from django.db.models import QuerySet
+from msgspec import Struct
 
 from playground.catalog.types import Provider
 from playground.costs.models import LedgerEntry
@@ -21,8 +20,7 @@ SPREAD = 0.08
 IMPLAUSIBLE = 4
 
 
-@dataclass(frozen=True)
-class UncorrectedInput:
+class UncorrectedInput(Struct, frozen=True):
     """An input's tokens in two parts: those that the provider reported earlier, and the estimate of the rest."""
 
     known: int
@@ -35,15 +33,13 @@ class UncorrectedInput:
         return self.estimated, int(not self.known)
 
 
-@dataclass(frozen=True)
-class CorrectedInput:
+class CorrectedInput(Struct, frozen=True):
     tokens: int
     # The correction was worked out from this many earlier requests.
     requests: int
 
 
-@dataclass(frozen=True)
-class Correction:
+class Correction(Struct, frozen=True):
     weights: list[float]
     requests: int
 

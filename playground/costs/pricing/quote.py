@@ -6,6 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from django.db.models import QuerySet
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.catalog.target import Target
@@ -39,8 +40,7 @@ STORED_HISTORY = Wording("extra_cost_stored_history", "the stored response’s h
 EXTRA_JSON = Wording("extra_cost_extra_json", "Extra JSON")
 
 
-@dataclass(frozen=True)
-class ReportedInput:
+class ReportedInput(Struct, frozen=True):
     """The reported input of an earlier request that held the first `messages` of this transcript."""
 
     input: int
@@ -103,8 +103,7 @@ class Quote:
         return self.input.likely > NEAR_CONTEXT_LIMIT * self.target.model.context
 
 
-@dataclass(frozen=True)
-class Quotes:
+class Quotes(Struct, frozen=True):
     """Requests that are offered together. The sums leave out those with no price."""
 
     each: list[Quote]

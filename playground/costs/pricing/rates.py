@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.catalog.types import Provider
@@ -43,8 +43,7 @@ def rates_for(provider: Provider, name: str, day: date | None = None) -> Rates |
     return PriceList.of(provider, name).on(day or today())
 
 
-@dataclass(frozen=True)
-class PriceList:
+class PriceList(Struct, frozen=True):
     """Every price that one model has had, or will have, at one provider."""
 
     provider: Provider

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
 from django.utils import dateformat
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
+from msgspec import Struct
 
 from playground.costs.formatting import count, money
 from playground.costs.pricing.cost import Cost
@@ -36,8 +36,7 @@ COST_LEVELS = {
 Stack = list[Decimal | int]
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Struct, frozen=True):
     # Each series has a label and an SVG path. The first is at the bottom.
     series: list[tuple[str, str]]
     # Each of these is a position and a text.

@@ -1,9 +1,9 @@
 """A month's cost from the shape of one conversation. Each turn sends the whole history again."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.accounts.models import User
@@ -20,8 +20,7 @@ LONG_MODEL_LIST = 30
 FitOutcome = Literal["over", "over_workspace", "needs_cache", "not_this_month", "fits"]
 
 
-@dataclass(frozen=True)
-class Workload:
+class Workload(Struct, frozen=True):
     """A typical conversation and the number of requests in a month.
 
     The counts may be means. Over several turns, they are rounded to whole tokens.
@@ -81,15 +80,13 @@ def default_growth(output: Decimal, reasoning: Decimal) -> Decimal:
     return output - reasoning + NEXT_MESSAGE_TOKENS
 
 
-@dataclass(frozen=True)
-class Price:
+class Price(Struct, frozen=True):
     conversation: Decimal
     request: Decimal
     month: Decimal
 
 
-@dataclass(frozen=True)
-class Forecast:
+class Forecast(Struct, frozen=True):
     workload: Workload
     rates: Rates
 
@@ -150,8 +147,7 @@ def at_other_rates(workload: Workload, price_lists: list[PriceList]) -> list[tup
     return sorted(forecasts, key=lambda pair: pair[1].with_cache.month)
 
 
-@dataclass(frozen=True)
-class BudgetFit:
+class BudgetFit(Struct, frozen=True):
     """How a forecast compares with the lowest budget that its viewer can see."""
 
     budget: Budget

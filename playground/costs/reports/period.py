@@ -1,16 +1,16 @@
 """A range of days in the viewer's time zone. A day runs from one local midnight to the next, however long that is."""
 
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
+
+from msgspec import Struct
 
 # static/js/shell/zone.js sets this cookie.
 ZONE_COOKIE = "glm_playground_zone"
 DAY = timedelta(days=1)
 
 
-@dataclass(frozen=True)
-class Period:
+class Period(Struct, frozen=True):
     first: date
     last: date
     zone: ZoneInfo

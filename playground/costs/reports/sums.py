@@ -5,12 +5,12 @@ They are SQL because the ORM finds a local day by calling Python for each row on
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from django.db import connection
+from msgspec import Struct
 
 from playground.costs.formatting import count, money
 from playground.costs.models import DaySums, HourSums, LedgerEntry
@@ -115,8 +115,7 @@ def add_up(rows: Iterable[Sums]) -> Sums:
     return Sums(*totals)
 
 
-@dataclass(frozen=True)
-class Runs:
+class Runs(Struct, frozen=True):
     """The runs of one kind, by one member or by everyone."""
 
     kind: str

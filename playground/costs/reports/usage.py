@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.costs.ledger import endpoints, estimates, totals
@@ -30,8 +30,7 @@ def entries_of(viewer: User) -> QuerySet[LedgerEntry]:
     return entries.filter(user=viewer)
 
 
-@dataclass(frozen=True)
-class Breakdown:
+class Breakdown(Struct, frozen=True):
     """A table of sums, with a label for each row."""
 
     code: str

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy
+from msgspec import Struct
 
 from playground.catalog.target import Target
 from playground.catalog.types import FORMATS
@@ -40,8 +41,7 @@ LISTED_FIELDS = (VERSION_FIELD, *TARGET_FIELDS)
 MULTILINE_FIELDS = ("system", "tools", "extra")
 
 
-@dataclass(frozen=True)
-class ChangeField:
+class ChangeField(Struct, frozen=True):
     """One of a column's own controls."""
 
     name: str

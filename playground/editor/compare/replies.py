@@ -1,7 +1,8 @@
 """The replies of a comparison that has been sent, as the page shows them."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from playground.conversations.branches import Branch
 from playground.conversations.comparisons.labels import labels, letter
@@ -20,8 +21,7 @@ from playground.wire.transcript import Message
 MessageView = tuple[Message, list[PartView]]
 
 
-@dataclass(frozen=True)
-class ColumnReply:
+class ColumnReply(Struct, frozen=True):
     column: Column
     letter: str
     label: str

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
+
 from playground.accounts.models import User
 from playground.conversations.prompting.filling import MAX_VARIABLES, needs_values, variables_in
 from playground.conversations.prompting.versions import UsedVersion, used_versions
@@ -15,8 +17,7 @@ from .controls import control_suffix
 LONGEST_UNFOLDED = 1000
 
 
-@dataclass(frozen=True)
-class VariableBox:
+class VariableBox(Struct, frozen=True):
     key: str
     # A variable that the prompt no longer uses has no name. Its value stays on the page, hidden, so it is not lost.
     name: str

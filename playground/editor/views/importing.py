@@ -17,12 +17,14 @@ from playground.conversations.importing import AmbiguousFormat, ImportChoices, I
 from playground.editor import screen
 from playground.editor.state import EditorState
 from playground.language.phrases import UserError
+from playground.wire.importing.pasting.source import expect_paste
 
 
 @takes_long_text
 def dialog(request: MemberRequest) -> HttpResponse:
     """Show the dialog. A post checks the pasted text, or imports it if `confirm` is set."""
     if request.method != "POST":
+        expect_paste()
         return render(request, "editor/import.html")
     text = request.POST.get("source", "")
     is_confirmed = "confirm" in request.POST

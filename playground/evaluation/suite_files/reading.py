@@ -1,11 +1,11 @@
 """Reads a suite's file, and the files that it names. Each fault is reported with its file and line."""
 
 import os
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.accounts.models import User
@@ -47,8 +47,7 @@ VARIANT_KEYS = ("name", "prompt", *CONTENT_KEYS)
 KEYS_OF_PARTS = {"parallel_requests": "parallel"}
 
 
-@dataclass(frozen=True)
-class SuiteFile:
+class SuiteFile(Struct, frozen=True):
     suite: Suite
     design: Design
     # These name what the file of rows holds and the rows do not, and the variants that the cap cannot limit.
@@ -57,8 +56,7 @@ class SuiteFile:
     paths: list[Path]
 
 
-@dataclass(frozen=True)
-class PromptSource:
+class PromptSource(Struct, frozen=True):
     content: Content
     # The mapping that it was read from, if any.
     mappings: tuple[YamlValue, ...] = ()

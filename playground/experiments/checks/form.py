@@ -6,7 +6,8 @@ Each kind has a box of its own, so that trying another kind loses nothing.
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from playground.experiments.suites.suite import SuiteError, validate_checks
 from playground.language.phrases import Phrase
@@ -20,8 +21,7 @@ KIND_INPUT = re.compile(r"check(\d{0,4})")
 AUTOMATIC_KINDS = ("equals", "contains", "number")
 
 
-@dataclass(frozen=True)
-class CheckControls:
+class CheckControls(Struct, frozen=True):
     name: str
     kind: str
     # What is typed in its other controls, by the rest of their names.

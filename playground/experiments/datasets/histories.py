@@ -1,10 +1,10 @@
 """Reads and writes a row's messages. They may be in any format's shape, and are kept as every format can take them."""
 
 import re
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgspec
+from msgspec import Struct
 
 from playground.catalog.data import DEMO_PROVIDER
 from playground.catalog.target import resolve
@@ -47,8 +47,7 @@ TARGET = resolve(DEMO_PROVIDER, "chat", DEMO_PROVIDER.models[0])
 NO_SETTINGS = Settings.initial(TARGET)
 
 
-@dataclass(frozen=True)
-class History:
+class History(Struct, frozen=True):
     messages: list[Message]
     # These name what the messages held and a row cannot.
     notes: list[Phrase]

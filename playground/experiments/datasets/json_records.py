@@ -3,9 +3,9 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import msgspec
+from msgspec import Struct
 
 from playground.language.phrases import Phrase, UserError
 from playground.prompts.variables import column_key
@@ -31,8 +31,7 @@ Members = dict[str, msgspec.Raw]
 Item = tuple[int, str | msgspec.Raw]
 
 
-@dataclass(frozen=True)
-class JsonRecords:
+class JsonRecords(Struct, frozen=True):
     # The first is a header, which holds the keys of all the objects.
     records: list[Record]
     read_as: Phrase

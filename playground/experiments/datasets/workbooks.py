@@ -8,10 +8,10 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
+from msgspec import Struct
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from playground.language.phrases import UserError
@@ -23,8 +23,7 @@ MAX_AREA = 2_000_000
 FILLED_CELL = re.compile(rb"""<(?:\w{1,20}:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d{1,12})["'][^<>]{0,200}(?<!/)>""")
 
 
-@dataclass(frozen=True)
-class ErrorCell:
+class ErrorCell(Struct, frozen=True):
     """A cell whose formula has failed. Its value is the error as a spreadsheet shows it, such as #N/A."""
 
     line: int
@@ -41,8 +40,7 @@ class ErrorCell:
         return f"{letters}{self.line}"
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     name: str
     rows: list[list[str]]
     # The rows leave out this many empty columns at the left.

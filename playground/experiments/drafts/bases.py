@@ -4,9 +4,9 @@ It is a version of a prompt, which is never edited, or else the draft's own. The
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.conversations.prompting.versions import key_of
@@ -24,8 +24,7 @@ from playground.wire.requests.settings import Settings
 BOXES = ("system", "tools", "mocks")
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(Struct, frozen=True):
     text: str
     error: Phrase | None = None
 

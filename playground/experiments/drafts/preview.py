@@ -1,10 +1,12 @@
 """Reads a draft's inputs into what it would send and cost. The page and Start both come through here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from typing import TypeVar
+
+from msgspec import Struct
 
 from playground.catalog.typed import read_integer
 from playground.costs.fields import read_dollars
@@ -48,8 +50,7 @@ PREVIEW_ROWS = 5
 PREVIEW_CHARACTERS = 2000
 
 
-@dataclass(frozen=True)
-class BudgetRoom:
+class BudgetRoom(Struct, frozen=True):
     budget: Budget
     left: Decimal
     may_run_out: bool

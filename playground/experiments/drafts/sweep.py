@@ -9,6 +9,7 @@ from itertools import product
 
 import msgspec
 from django.utils.translation import gettext as _
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.catalog.data import NEVER_REPEATED
@@ -56,8 +57,7 @@ class Combination:
         )
 
 
-@dataclass(frozen=True)
-class LeftOut:
+class LeftOut(Struct, frozen=True):
     label: str
     reasons: list[Phrase]
 

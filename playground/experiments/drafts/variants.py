@@ -1,11 +1,11 @@
 """A draft's variants: what its lists of values make, with the names, removals and baseline that the person chose."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from zlib import crc32
 
 from django.utils.translation import gettext, ngettext
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.catalog.data import path_of
@@ -29,16 +29,14 @@ REMOVED_PREFIX = "removed."
 LONGEST_NAME = 120
 
 
-@dataclass(frozen=True)
-class UsedAxis:
+class UsedAxis(Struct, frozen=True):
     axis: Axis
     # What is ticked or typed, and the values that were read from it.
     inputs: list[str]
     values: list[str]
 
 
-@dataclass(frozen=True)
-class VariantLine:
+class VariantLine(Struct, frozen=True):
     key: str
     variant: Variant
     typed_name: str

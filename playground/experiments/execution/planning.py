@@ -1,8 +1,7 @@
 """Decides which requests an experiment sends next, and makes their plans."""
 
-from dataclasses import dataclass
-
 from django.db.models import QuerySet
+from msgspec import Struct
 
 from playground.costs.pricing.quote import PriceLookups
 from playground.experiments.checks import rubric
@@ -17,8 +16,7 @@ from playground.wire.replies.reply import Reply
 from .rounds import answer_of, ended_rounds, loop_messages
 
 
-@dataclass(frozen=True)
-class NextRequest:
+class NextRequest(Struct, frozen=True):
     """A cell's next round or, with `judgement`, a question about its answer. A cell that was never sent is unsaved."""
 
     cell: Cell

@@ -8,6 +8,7 @@ import msgspec
 from django.db import transaction
 from django.db.models import Avg, BigIntegerField, Count, Q
 from django.db.models.functions import Coalesce
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.costs.models import LedgerEntry
@@ -126,8 +127,7 @@ def _mark_unchecked(locked: Experiment) -> None:
     answered.update(unchecked=True, outcomes=[], checked=None, remark=None)
 
 
-@dataclass(frozen=True)
-class _Sizes:
+class _Sizes(Struct, frozen=True):
     """How many cells are answered and how many are still to come, and a bound on the mean size of each for a judge."""
 
     answered: int

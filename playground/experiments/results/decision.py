@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
+from msgspec import Struct
+
 from playground.costs import wording as rate_wording
 from playground.costs.formatting import money, percentage, whole_dollars
 from playground.language.phrases import Argument, Phrase
@@ -24,8 +26,7 @@ INEXACT_BASES = {
 }
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     headline: Phrase
     # These go on from the headline, and say how sure it is.
     details: list[Phrase]

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
+
+from msgspec import Struct
 
 from playground.costs.models import LedgerEntry
 from playground.costs.reports.usage_csv import COUNTS
@@ -19,8 +20,7 @@ UNUSED_FIELDS = ["run__settings_refs", "run__envelope", "run__body_refs", "run__
 ROWS_PER_QUERY = 500
 
 
-@dataclass(frozen=True)
-class CellRecord:
+class CellRecord(Struct, frozen=True):
     """Its sums are over all the rounds of a tool loop, and are None if one round's figure is unknown."""
 
     cell: Cell

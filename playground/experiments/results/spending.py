@@ -1,13 +1,13 @@
 """What the answers of each variant used and cost. It is read from the ledger, so it follows a repricing."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Least
 from django.db.models.lookups import GreaterThan, IsNull
+from msgspec import Struct
 
 from playground.costs.models import LedgerEntry
 from playground.costs.pricing.cost import Cost, Rates
@@ -56,8 +56,7 @@ class UsageGroup(NamedTuple):
         return self.cost.possible_search_fee * self.runs + self.rates.of(0, self.doubtful_reasoning or 0)
 
 
-@dataclass(frozen=True)
-class Spending:
+class Spending(Struct, frozen=True):
     groups: list[UsageGroup]
     uncached: bool
 

@@ -1,10 +1,10 @@
 """Rows as a table shows them: short enough that a page of long conversations stays small."""
 
-from dataclasses import dataclass
 from itertools import islice
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from msgspec import Struct
 
 from playground.experiments.models import shortened
 from playground.experiments.suites.rows import Row
@@ -22,15 +22,13 @@ SPEAKERS = {
 }
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     label: str
     text: str
     is_code: bool = False
 
 
-@dataclass(frozen=True)
-class TranscriptView:
+class TranscriptView(Struct, frozen=True):
     # These many lines come before all that are shown.
     hidden: int
     earlier: list[Line]
@@ -41,15 +39,13 @@ class TranscriptView:
         return self.hidden + len(self.earlier)
 
 
-@dataclass(frozen=True)
-class RowView:
+class RowView(Struct, frozen=True):
     values: list[Line]
     transcript: TranscriptView
     tools: list[Line]
 
 
-@dataclass(frozen=True)
-class RowsView:
+class RowsView(Struct, frozen=True):
     columns: list[str]
     rows: list[RowView]
     has_messages: bool

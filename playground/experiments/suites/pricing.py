@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.catalog.target import Target
@@ -29,8 +29,7 @@ TURN_BYTES = 100
 JSON_GROWTH = 2
 
 
-@dataclass(frozen=True)
-class VariantPrice:
+class VariantPrice(Struct, frozen=True):
     most_expensive_request: Quote
     # What sending every row once would reserve.
     one_pass: Decimal

@@ -1,12 +1,11 @@
 """One answer of an experiment, and what a person can do with it."""
 
-from dataclasses import dataclass
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import trigger_client_event
+from msgspec import Struct
 
 from playground.conversations.comparisons.labels import letter
 from playground.experiments.execution.judging import set_thumb
@@ -25,8 +24,7 @@ THUMBS = {"up": True, "down": False}
 MAX_EARLIER_MESSAGES = 40
 
 
-@dataclass(frozen=True)
-class MessageView:
+class MessageView(Struct, frozen=True):
     position: int
     message: Message
 

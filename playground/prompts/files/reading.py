@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import ScalarNode
@@ -79,8 +80,7 @@ def _syntax_error(file: str, text: str, error: MarkedYAMLError) -> FileError:
     return FileError(file, line, wording.NOT_YAML(reason=error.problem))
 
 
-@dataclass(frozen=True)
-class _Anchored:
+class _Anchored(Struct, frozen=True):
     """A value that aliases may repeat, and what each of them adds to the file."""
 
     value: YamlValue

@@ -3,8 +3,9 @@
 import secrets
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.prompts.content import Content
@@ -21,8 +22,7 @@ from . import layout, wording
 GIT_ATTRIBUTES = "*.yaml -diff linguist-generated gitlab-generated\n"
 
 
-@dataclass(frozen=True)
-class ExportedPrompt:
+class ExportedPrompt(Struct, frozen=True):
     prompt: Prompt
     path: Path
     # The history lacks these versions, or has others under their numbers.
@@ -37,8 +37,7 @@ class ExportedPrompt:
         return paths
 
 
-@dataclass(frozen=True)
-class FolderExport:
+class FolderExport(Struct, frozen=True):
     prompts: list[ExportedPrompt]
     # These prompt files name no prompt of this member's, perhaps because it was renamed or deleted.
     left_over: list[Path]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.db import transaction
 from django.db.models import Q
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.prompts.content import Content
@@ -20,8 +21,7 @@ from . import layout, wording
 from .layout import VersionFile
 
 
-@dataclass(frozen=True)
-class PromptFile:
+class PromptFile(Struct, frozen=True):
     path: Path
     document: YamlValue
     name: str
@@ -30,8 +30,7 @@ class PromptFile:
     history: list[VersionFile]
 
 
-@dataclass(frozen=True)
-class ImportedPrompt:
+class ImportedPrompt(Struct, frozen=True):
     name: str
     added: range
     # This is the version that its file holds. It is before the latest if later ones were saved here.

@@ -4,12 +4,12 @@ import re
 import sys
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
 from django.utils.text import slugify
+from msgspec import Struct
 
 from playground.prompts import names
 from playground.prompts.content import Content
@@ -34,8 +34,7 @@ LONGEST_STEM = 40
 DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")
 
 
-@dataclass(frozen=True)
-class VersionFile:
+class VersionFile(Struct, frozen=True):
     path: Path
     content: Content
     author: str

@@ -1,10 +1,10 @@
 """A version's content as its page shows it: whole, or as what differs from another version."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from msgspec import Struct
 
 from playground.prompts.content import Content
 from playground.prompts.files.keys import all_keys
@@ -26,21 +26,18 @@ JSON_LABELS = {
 }
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     label: str
     text: str
 
 
-@dataclass(frozen=True)
-class ContentView:
+class ContentView(Struct, frozen=True):
     parameters: dict[str, str]
     sections: list[Section]
     is_shortened: bool
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     # These are the provider, the format, the model and the parameters, each with its values as text.
     settings: list[SettingChange]
     # These are the texts, the messages and the tools.

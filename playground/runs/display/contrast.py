@@ -1,10 +1,10 @@
 """How each reply of a comparison differs from the first in cost and time. What cannot be known is not compared."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
 from django.utils.translation import gettext as _
+from msgspec import Struct
 
 from playground.costs.formatting import duration, money, percentage
 from playground.language.numbers import local_number
@@ -18,8 +18,7 @@ MULTIPLE_FROM = 3
 NOTICEABLE_RATIO = 1.1
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     text: str
     # This is "lower" for a reply that was cheaper or faster than the first.
     direction: Literal["lower", "higher", "same", "unknown", "baseline"]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.accounts.models import ApiToken
@@ -53,8 +54,7 @@ class Destination:
     target: Target
 
 
-@dataclass(frozen=True)
-class Continuation:
+class Continuation(Struct, frozen=True):
     """The stored response that a request starts from, and how many of the first messages it already holds."""
 
     response_id: str | None = None

@@ -5,12 +5,12 @@ An `OperationalError` is the database's own trouble, so the write is tried again
 
 import logging
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from msgspec import Struct
 
 from playground.costs.models import LedgerEntry
 from playground.runs.archive import raw
@@ -31,8 +31,7 @@ LEASE = timedelta(seconds=15)
 SERVER_STOPPED = Ending("interrupted", "server_stopped")
 
 
-@dataclass(frozen=True)
-class PendingWrite:
+class PendingWrite(Struct, frozen=True):
     """What a live run has that is not recorded yet."""
 
     entry: LedgerEntry

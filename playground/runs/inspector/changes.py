@@ -1,11 +1,11 @@
 """What changed in a run's request since the request before it, field by field and word by word."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Literal
 
 import msgspec
+from msgspec import Struct
 
 from playground.rendering.alignment import Aligner
 from playground.rendering.differences import Span, compare_words, with_context
@@ -20,16 +20,14 @@ LONGEST_PATH = 200
 ABSENT = object()
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     kind: Literal["address", "added", "removed", "changed", "reordered"]
     # This is a path into the body, such as `messages[0].content`. A removed item has the place that it had.
     path: str
     spans: list[Span]
 
 
-@dataclass(frozen=True)
-class Changes:
+class Changes(Struct, frozen=True):
     shown: list[Change]
     has_more: bool
 

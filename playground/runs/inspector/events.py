@@ -7,6 +7,7 @@ from itertools import islice
 import msgspec
 from django.db.models import Max
 from django.utils.translation import ngettext
+from msgspec import Struct
 
 from playground.language.numbers import local_number
 from playground.runs.archive import raw
@@ -43,8 +44,7 @@ class RawEvent:
         return f"{text}… [{note}]"
 
 
-@dataclass(frozen=True)
-class EventPage:
+class EventPage(Struct, frozen=True):
     events: list[RawEvent]
     # These are the numbers at which the neighbouring pages start, if there are any.
     previous_start: int | None

@@ -1,14 +1,12 @@
 """Divides a run's duration into waiting, reasoning and answering."""
 
-from dataclasses import dataclass
-
 from django.utils.translation import gettext as _
+from msgspec import Struct
 
 from playground.wire.replies.reply import Timing
 
 
-@dataclass(frozen=True)
-class Phase:
+class Phase(Struct, frozen=True):
     code: str
     label: str
     # These are milliseconds since the request was sent.

@@ -1,12 +1,12 @@
 """Responses that a provider stores: whether an id can still be used, and the calls that read or delete one."""
 
-from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
 
 import httpx
 import msgspec
+from msgspec import Struct
 
 from playground.language.phrases import Phrase, Wording
 from playground.providers.registry import Connection
@@ -53,8 +53,7 @@ def why_unusable(stored: StoredResponse, connection: Connection | None) -> Phras
     return None
 
 
-@dataclass(frozen=True)
-class ProviderAnswer:
+class ProviderAnswer(Struct, frozen=True):
     # The status is None if no answer could be read. The value then says why.
     status: int | None
     value: Any

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import msgspec
 from django.template.loader import get_template
 from django.utils.translation import gettext as _
+from msgspec import Struct
 
 from playground.runs.display import limits
 from playground.sharing.snapshots.branch import BranchSnapshot
@@ -33,8 +34,7 @@ PAGE_CHARACTERS = 5_000_000
 MAX_CHARACTERS_WITH_CODE = 24_000_000
 
 
-@dataclass(frozen=True)
-class Pager:
+class Pager(Struct, frozen=True):
     """The pages are named by the position of their first turn."""
 
     starts: list[int]

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
+from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.rendering.markdown import render
@@ -13,8 +14,7 @@ from playground.sharing.models import Comment, Share
 from playground.sharing.subjects import Anchor
 
 
-@dataclass(frozen=True)
-class CommentView:
+class CommentView(Struct, frozen=True):
     comment: Comment
     is_new: bool
     is_own: bool

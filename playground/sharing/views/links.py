@@ -1,7 +1,6 @@
 """The page of all of a member's links, and Revoke."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import messages
@@ -10,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
+from msgspec import Struct
 
 from playground.accounts.access import MemberRequest, public_address
 from playground.accounts.addresses import is_local_address
@@ -23,8 +23,7 @@ from .lookups import get_subject_or_404
 LINKS_A_PAGE = 50
 
 
-@dataclass(frozen=True)
-class LinkRow:
+class LinkRow(Struct, frozen=True):
     share: Share
     subject: Subject[Any]
     public_url: str

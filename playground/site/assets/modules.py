@@ -7,8 +7,9 @@ A line that starts with `//` is left out, even inside a template literal.
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+
+from msgspec import Struct
 
 from .files import static_files
 
@@ -28,8 +29,7 @@ with ({{ __proto__: null, {imports} }}) (() => {{
 """
 
 
-@dataclass(frozen=True)
-class Module:
+class Module(Struct, frozen=True):
     name: str
     # The names that it takes from each other module.
     imports: dict[str, list[str]]
@@ -46,6 +46,7 @@ class Module:
         return SCRIPT.format(name=self.name, imports=", ".join(imports), exports=", ".join(exports), code=self.code)
 
 
+@cache
 def read_module(name: str) -> Module:
     source = COMMENT_LINE.sub("", static_files()[name].read_text(encoding="utf-8"))
     imports: dict[str, list[str]] = {}
@@ -54,6 +55,19 @@ def read_module(name: str) -> Module:
         imports.setdefault(module, []).extend(re.findall(r"\w+", names))
     code = EXPORT.sub("", IMPORT.sub("", source))
     return Module(name, imports, EXPORT.findall(source), code)
+
+
+def read_modules() -> None:
+    """Read every module, so that no page waits for that."""
+    for name in static_files():
+        if name.startswith(FOLDER):
+            read_module(name)
+
+
+def forget_modules() -> None:
+    """Read each module again at its next use, because a developer may have changed it."""
+    read_module.cache_clear()
+    modules_to_run.cache_clear()
 
 
 @lru_cache

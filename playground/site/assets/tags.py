@@ -41,7 +41,7 @@ def scripts(context: template.Context, *names: str) -> str:
 def assets(context: template.Context) -> SafeString:
     """Load the style sheets that have been named so far, and the modules with their imports."""
     if settings.DEBUG:
-        modules.modules_to_run.cache_clear()
+        modules.forget_modules()
     needs = _needs_of(context)
     link = _element('<link rel="stylesheet" href="{}">', tuple(needs.styles))
     script = _element('<script defer src="{}"></script>', modules.modules_to_run(tuple(needs.modules)))

@@ -26,6 +26,7 @@ def asset(request: HttpRequest, version: str, name: str) -> HttpResponse:
     if not names.keys() <= static_files().keys():
         raise Http404
     if settings.DEBUG:
+        modules.forget_modules()
         _compressed.cache_clear()
     is_current_version = request.path.startswith(settings.STATIC_URL or "")
     caching = "no-cache"

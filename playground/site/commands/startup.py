@@ -9,12 +9,12 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.files import locks
 from django.core.management import call_command
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
 from playground.language.translation import gettext as _
 from playground.language.translation import gettext_noop
 from playground.site.configuration.services import redis_url
-from playground.storage.new_database import create_tables
+from playground.storage.new_database import create_tables, migration_names
 
 # This can be any number, as long as every process uses the same one.
 MIGRATION_LOCK = 0x676C6D
@@ -103,13 +103,13 @@ def _migrate() -> None:
     if not tables:
         create_tables()
         return
-    executor = MigrationExecutor(connection)
-    known = executor.loader.disk_migrations
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    known = migration_names()
+    applied = MigrationRecorder(connection).applied_migrations().keys()
+    if known <= applied:
         return
     apps = {app for app, _name in known} | {"django"}
     foreign = [table for table in tables if table.split("_")[0] not in apps]
-    foreign += [f"{app}.{name}" for app, name in executor.loader.applied_migrations if (app, name) not in known]
+    foreign += [f"{app}.{name}" for app, name in applied if (app, name) not in known]
     if foreign:
         message = _(
             "The database holds another application’s data (%(name)s). Point DATABASE_URL at an empty database."

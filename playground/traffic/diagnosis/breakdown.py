@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from django.utils.translation import gettext, gettext_noop
+from msgspec import Struct
 
 from playground.traffic.models import Session
 
@@ -68,8 +69,7 @@ class ToolUse:
     sent: SentInput = field(default_factory=SentInput)
 
 
-@dataclass(frozen=True)
-class Breakdown:
+class Breakdown(Struct, frozen=True):
     parts: list[InputPart]
     # The most expensive comes first.
     tools: list[ToolUse]

@@ -1,6 +1,6 @@
 """Runs the import check on a session's requests, and keeps the findings that are about the request itself."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from playground.catalog.target import resolve
 from playground.language.phrases import UserError
@@ -30,8 +30,7 @@ ABOUT_THE_SCREEN = {
 }
 
 
-@dataclass(frozen=True)
-class CheckedRequest:
+class CheckedRequest(Struct, frozen=True):
     position: int
     findings: list[Finding]
 

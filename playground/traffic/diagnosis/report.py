@@ -55,7 +55,7 @@ class Diagnosis:
 
     @cached_property
     def checked(self) -> list[CheckedRequest]:
-        """Check the requests as late as possible, because the process that checks tool schemas may still be starting."""
+        """Check the requests as late as possible, because the process that checks schemas may still be starting."""
         return check_requests(self.session, self.calls)
 
     @cached_property

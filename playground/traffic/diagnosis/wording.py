@@ -1,8 +1,7 @@
 """The diagnosis's sentences. Changes are stored, and a finding's code is public, so codes must not change."""
 
-from typing import NamedTuple
-
 from html import escape
+from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet, Sum
+from msgspec import Struct
 
 from playground.accounts.models import ApiToken, User
 from playground.conversations.library.purging import PAST_UNDO
@@ -64,8 +65,7 @@ class SessionRow(NamedTuple):
     figures: Figures
 
 
-@dataclass(frozen=True)
-class SessionPage:
+class SessionPage(Struct, frozen=True):
     rows: list[SessionRow]
     # The next page starts after this.
     end: Cursor | None

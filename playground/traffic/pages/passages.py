@@ -1,10 +1,10 @@
 """How much of a transcript one page shows, and how each passage looks there."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext, gettext_noop
+from msgspec import Struct
 
 from playground.runs.display.replies import PartView
 from playground.storage.fields import plain_text
@@ -36,8 +36,7 @@ LABELS = {
 }
 
 
-@dataclass(frozen=True)
-class PassageView:
+class PassageView(Struct, frozen=True):
     kind: str
     label: str
     name: str
@@ -54,8 +53,7 @@ class PassageView:
         return PartView("", 0, Text(self.text)).markdown
 
 
-@dataclass(frozen=True)
-class CallView:
+class CallView(Struct, frozen=True):
     call: CallText
     passages: list[PassageView]
     left_out: int

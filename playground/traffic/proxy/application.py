@@ -5,12 +5,12 @@ import io
 import logging
 from collections.abc import Callable, Hashable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
-from dataclasses import dataclass
 from http import HTTPStatus
 from typing import IO, Any
 
 from django.conf import settings as site
 from django.db import connection as database
+from msgspec import Struct
 
 from playground.accounts import tokens
 from playground.accounts.links import digest_of
@@ -43,8 +43,7 @@ BRIEF_BODY_BYTES = 2**19
 SAVE_SECONDS = 1
 
 
-@dataclass(frozen=True)
-class Started:
+class Started(Struct, frozen=True):
     run_id: str
     loop_key: Hashable
     earlier_failures: int

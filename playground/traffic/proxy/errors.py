@@ -1,9 +1,9 @@
 """The proxy's own answers, in the error shape of the client's format."""
 
-from dataclasses import dataclass
 from http import HTTPStatus
 
 import msgspec
+from msgspec import Struct
 
 from playground.accounts.tokens import NotAllowed, NotSignedIn
 from playground.catalog.types import Format
@@ -25,8 +25,7 @@ OPENAI_TYPES = {401: "authentication_error", 402: "insufficient_quota", 403: "pe
 ANTHROPIC_TYPES = OPENAI_TYPES | {402: "billing_error", 404: "not_found_error", 413: "request_too_large"}
 
 
-@dataclass(frozen=True)
-class ErrorResponse:
+class ErrorResponse(Struct, frozen=True):
     status: int
     reason: Phrase
     detail: str = ""

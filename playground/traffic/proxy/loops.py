@@ -3,10 +3,9 @@
 import time
 import zlib
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from itertools import takewhile
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from playground.language.phrases import Phrase
 from playground.language.refusals import Refused
@@ -24,8 +23,7 @@ BUSY_CAUSES = ("rate_limit", "overloaded")
 UNREAD_CAUSES = ("unreadable", "content_limit", "part_limit", "stream_limit", "event_limit")
 
 
-@dataclass(frozen=True)
-class Tolerance:
+class Tolerance(Struct, frozen=True):
     most_failures: int
     # After a pause of this length, the count starts again.
     pause_seconds: float
@@ -36,8 +34,7 @@ USUAL = Tolerance(most_failures=10, pause_seconds=1.5)
 WHILE_BUSY = Tolerance(most_failures=30, pause_seconds=0.2)
 
 
-@dataclass(frozen=True)
-class Failures:
+class Failures(Struct, frozen=True):
     in_a_row: int
     last_at: float
     reason: Phrase

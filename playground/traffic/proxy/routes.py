@@ -1,9 +1,10 @@
 """The only addresses that the proxy forwards. The caller chooses among them, and never writes a provider's address."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from playground.catalog.types import Format, Provider
 
@@ -23,8 +24,7 @@ POSTS: dict[str, tuple[Kind, Format, str]] = {
 }
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Struct, frozen=True):
     provider_id: str
     method: str
     # Only a call is a run. The others cost nothing, and are not recorded.

@@ -6,11 +6,11 @@ call = add_call(placement, run)
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from msgspec import Struct
 
 from playground.accounts.models import ApiToken, User
 from playground.catalog.types import STORED_ID, Format
@@ -35,8 +35,7 @@ RETRY_WITHIN = timedelta(minutes=10)
 MOST_EXAMPLE_MESSAGES = 60
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """Where calls come from: a member's token, or one import of a log. Two origins never share a session."""
 
     user: User
@@ -55,8 +54,7 @@ class Origin:
         return digest_of(f"{self.user.pk} {token_id} {self.import_id}", *parts).hex()
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(Struct, frozen=True):
     """The session that a request belongs to."""
 
     origin: Origin
@@ -66,8 +64,7 @@ class Placement:
     new_keys: list[str]
 
 
-@dataclass(frozen=True)
-class _Lookup:
+class _Lookup(Struct, frozen=True):
     key: str
     # Other conversations may have the same key, so it counts only if it is that of a session's last call.
     only_last_call: bool = False

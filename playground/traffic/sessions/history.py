@@ -3,9 +3,10 @@
 Only the two ends of a history are read, so this takes the same time however long it is.
 """
 
-from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
+
+from msgspec import Struct
 
 from playground.catalog.types import Format
 from playground.traffic import segments
@@ -17,8 +18,7 @@ MOST_ITEMS = 60
 REPLIES_BACK = 3
 
 
-@dataclass(frozen=True)
-class HistoryEnd:
+class HistoryEnd(Struct, frozen=True):
     """The digests of a history that ends at some message."""
 
     # It covers the system prompt, the opening and the last two exchanges.

@@ -3,10 +3,10 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass
 from typing import Protocol
 
 import httpx
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.wire.replies import limits, sse
@@ -25,8 +25,7 @@ from .transport import ON_SENDING, NotSent
 Pace = Callable[[int], Awaitable[None]]
 
 
-@dataclass(frozen=True)
-class Timeouts:
+class Timeouts(Struct, frozen=True):
     """These are in seconds. A model can be silent for minutes while it reasons or writes a call's arguments."""
 
     silence: float = 900

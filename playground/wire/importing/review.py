@@ -1,8 +1,8 @@
 """Says how each finding of an import stands now. The settings and the history decide that, not what was once done."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.catalog.target import Target
@@ -33,8 +33,7 @@ RECHECKED_CODES = {
 }
 
 
-@dataclass(frozen=True)
-class ReviewedFinding:
+class ReviewedFinding(Struct, frozen=True):
     finding: Finding
     state: State
 

@@ -2,9 +2,9 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
 
 import msgspec
+from msgspec import Struct
 
 from playground.language.phrases import Phrase, Wording
 from playground.wire.replies.limits import MAX_CHARACTERS
@@ -40,8 +40,7 @@ NOT_CHECKED = Wording("schema_not_applied", "Valid JSON. %(problem)s")
 PARTLY_CHECKED = Wording("schema_partly_applied", "No mismatch was found. %(problem)s")
 
 
-@dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Struct, frozen=True):
     # This is None if the check itself could not be made.
     passed: bool | None
     message: Phrase

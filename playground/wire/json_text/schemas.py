@@ -78,7 +78,7 @@ _aborts: Recent[Aborts] = Recent()
 
 
 def expect_checks() -> None:
-    """Say that a check is coming. The first one needs a child process, which takes a tenth of a second to start."""
+    """Say that a check is coming. The first one needs a child process, which takes a while to start."""
     _validate.start_early()
 
 

@@ -1,7 +1,6 @@
 """Settings are everything that a request is made from, besides the transcript."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
 from msgspec import Struct
@@ -153,8 +152,7 @@ class Settings(Struct, omit_defaults=True):
         return functions
 
 
-@dataclass(frozen=True)
-class SettingChange:
+class SettingChange(Struct, frozen=True):
     """A change is one setting that differs between two requests. A value of None means that the field is unset."""
 
     field: str

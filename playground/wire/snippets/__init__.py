@@ -1,7 +1,8 @@
 """Writes a request as a program that sends the same body. No snippet holds a key or sends anything twice."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from playground.language.translation import gettext, gettext_noop
 from playground.wire.requests.request import Request
@@ -9,8 +10,7 @@ from playground.wire.requests.request import Request
 from . import curl, go, javascript, python
 
 
-@dataclass(frozen=True)
-class Language:
+class Language(Struct, frozen=True):
     label: str
     # Pygments knows the language by this name.
     lexer: str

@@ -1,7 +1,8 @@
 """Describes where a snippet sends its request, in the terms of the official SDKs."""
 
-from dataclasses import dataclass
 from urllib.parse import quote, urlsplit
+
+from msgspec import Struct
 
 from playground.catalog.types import Format
 from playground.wire.formats import CODECS
@@ -15,8 +16,7 @@ TIMEOUT_SECONDS = int(Timeouts().silence)
 NO_KEY = "unused"
 
 
-@dataclass(frozen=True)
-class Method:
+class Method(Struct, frozen=True):
     client: str
     name: str
     # The SDK adds this to its base URL.

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from json.encoder import encode_basestring
 from typing import Any
+
+from msgspec import Struct
 
 from playground.wire.json_text.pasted import pretty
 
@@ -22,8 +23,7 @@ def json_source(value: Any) -> str:
     return _visible(pretty(value))
 
 
-@dataclass(frozen=True)
-class Notation:
+class Notation(Struct, frozen=True):
     """A notation says how one language writes objects, lists and constants."""
 
     indent: str

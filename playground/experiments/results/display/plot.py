@@ -1,7 +1,8 @@
 """Lays out the plot of pass rate against cost. Positions are in percent, so that it fits any width."""
 
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from playground.costs.formatting import money
 from playground.costs.reports.charts import ROUND_TOPS
@@ -16,8 +17,7 @@ MIDDLE = 50
 MAX_LETTERS = 6
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(Struct, frozen=True):
     score: Score
     x: float
     y: float
@@ -26,8 +26,7 @@ class Point:
     bottom: float
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Struct, frozen=True):
     """The letters of the points that are too near each other to be labelled apart, from the cheapest on."""
 
     points: list[Point]
@@ -70,8 +69,7 @@ class Label:
         return self.points[0].x, self.x + self._width
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(Struct, frozen=True):
     points: list[Point]
     labels: list[Label]
     # Each tick is a position and its label.

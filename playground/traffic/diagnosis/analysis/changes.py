@@ -1,7 +1,8 @@
 """Says what changed where a prefix broke. It quotes the two texts if both were kept."""
 
 import json
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from playground.language.phrases import Phrase
 from playground.traffic.diagnosis import wording
@@ -13,8 +14,7 @@ from .matching import SMALL_CHANGE_SHARE, Match
 from .outlines import CACHE_BLOCK_TOKENS, NO_SOURCE, CacheBreak, Outline, Span, span_digest
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     phrase: Phrase
     # In the span that changed, this many tokens before the change are equal, and this many after it.
     equal_tokens_before: int = 0

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import compress, count
 from operator import ne
+
+from msgspec import Struct
 
 MAX_EXCERPT = 80
 # An excerpt grows by up to this many characters on each side, to hold whole words, times and ids.
@@ -13,8 +14,7 @@ WORD_START = re.compile(r"[\w:./+-]*\Z", re.ASCII)
 WORD_END = re.compile(r"(?:[:./+-]?\w)*", re.ASCII)
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     line: int
     # One of these is empty if text was only added or removed.
     before: str

@@ -36,6 +36,11 @@ NOT_A_REQUEST = Wording(
 _read_short: IsolatedFunction[Pasted | UserError] = IsolatedFunction(f"{__name__}:read_or_refuse", SHORT_PASTE_LIMITS)
 
 
+def expect_paste() -> None:
+    """Say that someone is about to paste. The first paste needs a child process, which takes a while to start."""
+    _read_short.start_early()
+
+
 def parse(text: str) -> Pasted:
     """Return the request, with each of its keys replaced by `KEY_REMOVED`. Raise `UserError`.
 

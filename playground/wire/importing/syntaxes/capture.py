@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
+
 from playground.language.phrases import UserError, Wording
 from playground.wire.importing import wording
 from playground.wire.importing.findings import Finding
@@ -25,8 +27,7 @@ PROMPT_IS_COMPUTED = Wording(
 )
 
 
-@dataclass(frozen=True)
-class Computed:
+class Computed(Struct, frozen=True):
     """This stands for a value that only running the code would give."""
 
     # This names the variable or the line, and never holds a literal's text, because that may be a key.
