@@ -21,6 +21,7 @@ from playground.runs.runtime import Runtime
 from playground.site.stack import with_stack_room
 from playground.storage import downloads, large_work
 
+from .asset_cache import AssetCache
 from .forms import FormRequest
 
 # Requests in the queue for large work are not counted among these.
@@ -55,6 +56,7 @@ class HttpHandler(ASGIHandler):
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.load_middleware(is_async=False)
+        self.assets = AssetCache()
         self.permits = asyncio.Semaphore(SMALL_REQUESTS_AT_ONCE)
         self.head_starts = asyncio.Semaphore(1)
         # A thread is started only when none is idle.
@@ -64,7 +66,10 @@ class HttpHandler(ASGIHandler):
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         # Our own server hands over the body as the file that it received it in: see bodies.py.
         with suppress(RequestAborted), scope.get("body_file") or await self.read_body(receive) as body:
-            response = await self._respond_in_thread(scope, body)
+            response: HttpResponseBase | None = self.assets.get(scope)
+            if response is None:
+                response = await self._respond_in_thread(scope, body)
+                self.assets.offer(scope, response)
             if isinstance(response, StreamingHttpResponse):
                 await self._stream(response, send)
             else:

@@ -91,7 +91,8 @@ function scrollToPlace() {
 async function returnToPlace() {
   const lacksOlderRows = place.rows > rowCount() && list.querySelector(".older");
   if (lacksOlderRows) await htmx.ajax("get", list.getAttribute("hx-get"), { source: list }).catch(() => {});
-  scrollToPlace();
+  // Scrolling makes the browser lay out the whole page at once.
+  if (place.top) scrollToPlace();
   // This is for a drawer, which cannot scroll until it opens.
   new ResizeObserver(scrollToPlace).observe(list);
   list.addEventListener("scroll", rememberPlace, { passive: true });
