@@ -1,5 +1,6 @@
 """The page of a long agent session, with its diagnosis."""
 
+import asyncio
 import re
 import subprocess
 import sys
@@ -21,6 +22,12 @@ TOOLS = [
     }
     for number in range(20)
 ]
+# Calls are analysed once a second. Without a pause after the last, the page must first analyse dozens of them.
+CASES = (
+    ("Its prefix never breaks", False, 2),
+    ("It breaks in every call", True, 2),
+    ("The same, opened as a burst of calls ends", True, 0),
+)
 
 
 async def long_sessions(server: Server) -> None:
@@ -28,14 +35,15 @@ async def long_sessions(server: Server) -> None:
     command = [sys.executable, "-m", "playground.site", "token", "create", "--name", "Benchmark"]
     token = subprocess.check_output(command, cwd=ROOT, env=server.environment, text=True).strip()
     async with server.tab() as tab:
-        for name, has_timestamp in ("Its prefix never breaks", False), ("It breaks in every call", True):
-            await _send_session(tab, token, has_timestamp)
+        for number, (name, has_timestamp, pause) in enumerate(CASES):
+            await _send_session(tab, token, f"session-{number}", has_timestamp)
+            await asyncio.sleep(pause)
             newest = re.findall(r"/traffic/sessions/\w+", (await tab.http.get("/traffic")).text)[0]
             await timed(tab, name, LARGE, newest)
 
 
-async def _send_session(tab: Tab, token: str, has_timestamp: bool) -> None:
-    headers = {"Authorization": f"Bearer {token}", "x-session-id": str(has_timestamp)}
+async def _send_session(tab: Tab, token: str, session_id: str, has_timestamp: bool) -> None:
+    headers = {"Authorization": f"Bearer {token}", "x-session-id": session_id}
     messages: list[dict[str, Any]] = [{"role": "system", "content": RULES}]
     for number in range(CALLS):
         if has_timestamp:

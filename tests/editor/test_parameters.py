@@ -5,7 +5,7 @@ import pytest
 from playground.catalog.target import resolve
 from playground.conversations.models import Conversation
 from playground.providers.registry import load_connections
-from tests.screen import Screen
+from tests.screen import Screen, soup
 
 HI = [{"role": "user", "content": "Hi"}]
 
@@ -206,3 +206,13 @@ def test_a_slider_stands_at_the_typed_value_or_else_at_the_default(screen, name,
 def test_the_slider_for_max_tokens_doubles_up_to_the_models_maximum(screen):
     stops = screen(model="glm-4.5").one("#row-max_tokens [type=range]")["data-stops"]
     assert stops == "256 512 1024 2048 4096 8192 16384 32768 65536 98304"
+
+
+def test_rows_and_examples_that_were_drawn_for_one_language_are_not_shown_in_another(owner):
+    def texts_in(language):
+        page = soup(owner.get("/?provider=demo", headers={"Accept-Language": language}))
+        return [page.select_one(selector).get_text() for selector in ("#label-temperature", "#examples button")]
+
+    english = texts_in("en")
+    assert set(texts_in("es")).isdisjoint(english)
+    assert texts_in("en") == english

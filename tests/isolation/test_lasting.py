@@ -104,6 +104,20 @@ while os.path.exists({str(flag)!r}):
         assert slow_call.result() == "slow"
 
 
+def test_a_child_that_was_started_early_makes_the_first_call(evaluate):
+    before = set(psutil.Process().children())
+    evaluate.start_early()
+    evaluate.start_early()
+    pid = evaluate(OWN_ID)
+    assert {child.pid for child in set(psutil.Process().children()) - before} == {pid}
+
+
+def test_an_early_start_keeps_the_child_that_is_running(evaluate):
+    pid = evaluate(OWN_ID)
+    evaluate.start_early()
+    assert evaluate(OWN_ID) == pid
+
+
 def test_closing_leaves_no_process_or_thread(evaluate):
     threads = set(threading.enumerate())
     pid = evaluate(OWN_ID)
