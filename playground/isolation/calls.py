@@ -45,15 +45,18 @@ class IsolatedFunction(Generic[T]):
         for _ in range(MAX_LASTING_CHILDREN):
             self._idle.put(None)
         self._early_start: threading.Thread | None = None
+        self._was_used = False
 
     def start_early(self) -> None:
         """Start the first child in the background, so that it gets ready while the caller does other work."""
-        if self._early_start is None:
+        if not self._was_used:
+            self._was_used = True
             thread = threading.Thread(target=self._start_if_needed, name="isolation-start", daemon=True)
             thread.start()
             self._early_start = thread
 
     def __call__(self, *arguments: Any) -> T:
+        self._was_used = True
         if self._early_start:
             self._early_start.join()
         child = self._idle.get()
@@ -82,7 +85,7 @@ class IsolatedFunction(Generic[T]):
             self._idle.put(None)
 
     def _start_if_needed(self) -> None:
-        """A start that fails here is made again by the first call, which reports the error."""
+        """Start a child unless one is idle. If that fails, the first call tries again and reports the error."""
         child = self._idle.get()
         try:
             with suppress(Aborted, OSError):

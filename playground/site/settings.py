@@ -130,7 +130,7 @@ STATIC_URL = f"/static/{zlib.crc32(repr(_static_stamps).encode()):08x}/"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": database(DATA_DIR)}
-# Django's `cache` tag uses the second. It stays in this process, where it is faster and ends with a restart.
+# Django's `cache` tag uses `template_fragments`. That stays in this process, so an upgrade empties it.
 CACHES = {
     "default": cache(),
     "template_fragments": {

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# Block sizes are powers of two, so a frame of just over 256 KiB leaves almost as much free. Unused pages cost nothing.
+# A word has 8 bytes, so the frame is just over 256 KiB. Its block has 512 KiB, the next power of two.
+# Pages of memory that no frame reaches cost nothing.
 FRAME_WORDS = 2**15
 
 

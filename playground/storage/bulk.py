@@ -112,7 +112,7 @@ def _insertion(model: type[Model]) -> "tuple[str, list[Field[Any, Any]]]":
 
 def _values(rows: Sequence[Model], fields: "list[Field[Any, Any]]") -> list[list[Any]]:
     database = connections[DEFAULT_DB_ALIAS]
-    # Preparing a value takes several calls. They change nothing in one that has the field's own plain type.
+    # Preparing a value takes several calls, and is skipped where the value already has the field's own type.
     columns = [(field, field.attname, PLAIN_TYPES.get(type(field))) for field in fields]
     all_values = []
     for row in rows:

@@ -36,6 +36,6 @@ def _asks_for_asset(scope: dict[str, Any]) -> bool:
 
 
 def _key_of(scope: dict[str, Any]) -> Key:
-    """The host is in the key, so that one which is not ours is still refused."""
+    """The host is in the key, so that Django still refuses a host that is not allowed."""
     headers = dict(scope["headers"])
     return scope["path"], headers.get(b"host"), headers.get(b"accept-encoding")

@@ -75,7 +75,8 @@ def diagnose(session: Session, monthly_calls: int = DEFAULT_MONTHLY_CALLS) -> Di
     waiting = _catch_up(session)
     first = max(1, session.call_count - MOST_CALLS + 1)
     calls = analysed_calls(session, first, session.call_count)
-    if any(call.analysis.tool_tokens for call in calls):
+    has_tools = any(call.analysis.tool_tokens for call in calls)
+    if has_tools and session.calls.filter(has_text=True).exists():
         schemas.expect_checks()
     breakdown = break_down(session, calls)
     about_cache = _by_position(calls)

@@ -26,7 +26,7 @@ CACHE_NOTE = """\
 
 
 def table_rows(rows: list[CallRow], cache_findings: dict[int, CallFinding]) -> SafeString:
-    """In a share, the calls have no ids and so no links."""
+    """Return the HTML of one table row for each call. In a share, the calls have no ids and so no links."""
     writer = _RowWriter()
     html = []
     for previous, row in zip([None, *rows], rows, strict=False):
@@ -35,7 +35,7 @@ def table_rows(rows: list[CallRow], cache_findings: dict[int, CallFinding]) -> S
 
 
 class _RowWriter:
-    """It holds what is the same in every row."""
+    """A row writer translates the labels once, because they are the same in every row."""
 
     def __init__(self) -> None:
         labels = {status: status_label(status) for status in STATUS_LABELS} | {REQUEST_ONLY: _("No reply in the log")}

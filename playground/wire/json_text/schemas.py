@@ -78,7 +78,7 @@ _aborts: Recent[Aborts] = Recent()
 
 
 def expect_checks() -> None:
-    """Say that a check is coming. The first one needs a child process, which takes a while to start."""
+    """Start the child process that checks schemas, so that the first check does not wait for it."""
     _validate.start_early()
 
 

@@ -91,7 +91,7 @@ function scrollToPlace() {
 async function returnToPlace() {
   const lacksOlderRows = place.rows > rowCount() && list.querySelector(".older");
   if (lacksOlderRows) await htmx.ajax("get", list.getAttribute("hx-get"), { source: list }).catch(() => {});
-  // Scrolling makes the browser lay out the whole page at once.
+  // A list that was at its top is left alone, because scrolling makes the browser lay out the page early.
   if (place.top) scrollToPlace();
   // This is for a drawer, which cannot scroll until it opens.
   new ResizeObserver(scrollToPlace).observe(list);

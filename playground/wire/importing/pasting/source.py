@@ -37,7 +37,7 @@ _read_short: IsolatedFunction[Pasted | UserError] = IsolatedFunction(f"{__name__
 
 
 def expect_paste() -> None:
-    """Say that someone is about to paste. The first paste needs a child process, which takes a while to start."""
+    """Start the child process that reads pastes, so that the first paste does not wait for it."""
     _read_short.start_early()
 
 
