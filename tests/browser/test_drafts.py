@@ -239,12 +239,19 @@ def test_an_older_tab_names_what_another_has_changed_and_can_load_it(page, conte
 def test_a_draft_is_drawn_even_if_another_script_loads_late(page):
     page.goto("/?provider=zai")
     page.fill("[name=max_tokens]", "many")
+
+    def with_one_more_script(route):
+        response = route.fetch()
+        html = response.text().replace("</head>", '<script defer src="/late.js"></script></head>')
+        route.fulfill(response=response, body=html)
+
     held = []
-    page.route("**/key_test.js", lambda route: held.append(route))
+    page.route(page.url, with_one_more_script)
+    page.route("**/late.js", lambda route: held.append(route))
     page.reload(wait_until="commit")
     expect(page.locator("[name=max_tokens]")).to_have_value("many")
     page.evaluate("() => new Promise((resolve) => setTimeout(resolve))")
-    held[0].continue_()
+    held[0].fulfill(content_type="text/javascript", body="")
     expect(page.locator("[name=max_tokens]")).to_have_attribute("aria-invalid", "true")
 
 
