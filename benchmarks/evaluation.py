@@ -21,7 +21,7 @@ checks:
   - equals: "{{answer}}"
 parallel: 16
 """
-CPU_SECONDS = 2.9
+# The targets for time are ratios to another tool on the same machine, so only memory has one here.
 PEAK_MEGABYTES = 164
 
 
@@ -34,9 +34,8 @@ async def evaluation(server: Server) -> None:
         environment = server.environment | {"PLAYGROUND_DATA_DIR": f"{folder}/data"}
         for name in "New, as in CI", "Used before":
             seconds, cpu_seconds, megabytes = _measure(suite, environment)
-            cpu = marked_if_missed(f"{cpu_seconds:.1f} s", cpu_seconds <= CPU_SECONDS)
             memory = marked_if_missed(f"{megabytes:.0f} MB", megabytes <= PEAK_MEGABYTES)
-            row(name, f"{seconds:.1f} s", cpu, memory)
+            row(name, f"{seconds:.1f} s", f"{cpu_seconds:.1f} s", memory)
 
 
 def _measure(suite: Path, environment: dict[str, str]) -> tuple[float, float, float]:
