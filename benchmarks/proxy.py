@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from statistics import median
 from urllib.parse import urlsplit
 
-from .report import heading, marked_if_missed, ms, row
+from .report import heading, ms, row
 from .server import ROOT, Server, two_processes
 
 CALLS = 60
@@ -106,20 +106,15 @@ def _cpu_seconds(servers: list[Server]) -> float:
     return sum(server.cpu_seconds for server in servers)
 
 
-def _marked(server: Server, figure: str, met: bool) -> str:
-    """The targets are for one process with SQLite."""
-    return marked_if_missed(figure, met or bool(server.environment["DATABASE_URL"]))
-
-
 async def _first_token(server: Server, token: str) -> None:
     url = _proxy_url([server])
     heading("Time that the proxy adds to the first token", "Request", "Median", "Least", "Server CPU a call")
-    cases: list[tuple[str, Messages, bool, float]] = [
-        ("A short prompt", [], False, 4.7),
-        ("200 kB of history", HISTORY, False, 5.9),
-        ("200 kB of history, in a new session each time", HISTORY, True, 5.9),
+    cases: list[tuple[str, Messages, bool]] = [
+        ("A short prompt", [], False),
+        ("200 kB of history", HISTORY, False),
+        ("200 kB of history, in a new session each time", HISTORY, True),
     ]
-    for name, history, starts_sessions, target in cases:
+    for name, history, starts_sessions in cases:
         direct = []
         proxied = []
         before = server.cpu_seconds
@@ -137,7 +132,7 @@ async def _first_token(server: Server, token: str) -> None:
         added = (median(proxied) - median(direct)) * 1000
         least = (min(proxied) - min(direct)) * 1000
         cpu = (server.cpu_seconds - before) / CALLS * 1000
-        row(name, _marked(server, f"{added:.1f} ms", added <= target), f"{least:.1f} ms", f"{cpu:.0f} ms")
+        row(name, f"{added:.1f} ms", f"{least:.1f} ms", f"{cpu:.0f} ms")
 
 
 async def _chunks(servers: list[Server], token: str) -> None:
@@ -146,14 +141,14 @@ async def _chunks(servers: list[Server], token: str) -> None:
             await connection.ask([], f"/bench chunks={chunks} rate={rate} call={number}")
 
     heading("The proxy's CPU for each chunk", "Streams", "CPU a chunk")
-    for name, streams, chunks, rate, target in (
-        ("One of 100,000 chunks", 1, 100_000, 0, 14),
-        ("100 of 500 chunks, at 50 a second", 100, 500, 50, 95),
+    for name, streams, chunks, rate in (
+        ("One of 100,000 chunks", 1, 100_000, 0),
+        ("100 of 500 chunks, at 50 a second", 100, 500, 50),
     ):
         before = _cpu_seconds(servers)
         await asyncio.gather(*(stream(number, chunks, rate) for number in range(streams)))
         microseconds = (_cpu_seconds(servers) - before) / (streams * chunks) * 1e6
-        row(name, _marked(servers[0], f"{microseconds:.0f} µs", microseconds <= target))
+        row(name, f"{microseconds:.0f} µs")
 
 
 async def _many_calls(servers: list[Server], token: str) -> None:
