@@ -17,7 +17,7 @@ from playground.wire.requests.settings import Settings, Tool
 from playground.wire.transcript import Message, Text
 
 
-class Example(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Example(Struct, frozen=True, forbid_unknown_fields=True):
     """Its texts are in English here. They are translated when the example is offered."""
 
     slug: str

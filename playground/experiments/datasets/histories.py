@@ -53,7 +53,7 @@ class History(Struct, frozen=True):
     notes: list[Phrase]
 
 
-class PlainTurn(msgspec.Struct, forbid_unknown_fields=True):
+class PlainTurn(Struct, forbid_unknown_fields=True):
     role: Literal["system", "user", "assistant"]
     content: str
 

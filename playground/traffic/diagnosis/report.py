@@ -46,10 +46,6 @@ class Diagnosis:
     cache_findings: dict[int, CallFinding]
 
     @property
-    def session_id(self) -> str:
-        return self.session.pk
-
-    @property
     def call_count(self) -> int:
         return len(self.calls)
 
