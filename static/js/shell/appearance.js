@@ -15,7 +15,6 @@ const separator = document.getElementById("side-separator");
 
 const isDrawer = (pane) => getComputedStyle(pane).position === "fixed";
 const togglesOf = (pane) => [...document.querySelectorAll(`[data-drawer=${pane.id}]`)];
-const cookie = (name) => document.cookie.match(`(?:^|; )${PREFIX}${name}=(\\w+)`)?.[1] ?? "";
 
 function choose(name, value) {
   document.cookie = `${PREFIX}${name}=${value}; path=/; max-age=${value ? YEAR : 0}; samesite=lax`;
@@ -106,7 +105,3 @@ if (separator) {
 const sizes = new ResizeObserver(describePanes);
 for (const element of [root, ...panes]) sizes.observe(element);
 otherTabs.addEventListener("message", ({ data }) => showChoice(...data));
-// A page that Back restores has missed those messages.
-addEventListener("pageshow", () => {
-  for (const name of ["theme", "sidebar", "side", "width"]) showChoice(name, cookie(name));
-});

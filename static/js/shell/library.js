@@ -14,6 +14,14 @@ document.addEventListener("keydown", (event) => {
   else document.getElementById(openerId).click();
 });
 
+// A row's button opens the dialog that manages its conversation.
+document.getElementById("conversations").addEventListener("click", ({ target }) => {
+  if (!target.matches("li > button")) return;
+  const address = `${target.previousElementSibling.pathname}/manage`;
+  // A failure has been shown as a toast by then.
+  htmx.ajax("get", address, { source: target, target: dialog, swap: "innerHTML" }).catch(() => {});
+});
+
 dialog.addEventListener("keydown", (event) => {
   const focusable = [...dialog.querySelectorAll("[name=q], .hit, .older")];
   const position = focusable.indexOf(event.target);
