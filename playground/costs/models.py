@@ -19,6 +19,11 @@ from playground.wire.replies.events import Usage
 MAX_MODEL_LENGTH = 300
 # The usage page and budgets add these up. With them in the indexes, a sum never visits the table.
 SUMMED = ["status", "amount", "held", "input", "cached", "output", "reasoning", "demo_copy"]
+# An entry's cost follows from these.
+COST_FIELDS = (
+    *("kind", "status", "rates", "input", "cached", "output", "reasoning", "cache_writes", "hour_cache_writes"),
+    *("searches", "free", "charge", "amount", "held", "replaced_estimate"),
+)
 
 
 class Rate(models.Model):
@@ -239,15 +244,20 @@ class LedgerEntry(models.Model):
 
     @property
     def cost(self) -> Cost:
-        if self.replaced_estimate is not None:
-            return Cost(self.rates, searches=self.searches, settled=self.amount)
-        pending = self.status == "streaming"
-        usage = None
-        cautious = None
-        if self.input is not None and self.output is not None:
-            usage = Usage(self.input, self.output, self.cached, self.reasoning, charge=self.charge)
-            usage.cache_writes = self.cache_writes
-            usage.hour_cache_writes = self.hour_cache_writes
-        elif self.kind == self.Kind.SPEND and self.held and not pending:
-            cautious = self.held
-        return Cost(self.rates, usage, self.searches, self.free, pending, cautious)
+        return cost_of(self)
+
+
+def cost_of(entry: LedgerEntry) -> Cost:
+    """Return what is known about a run's price. A named tuple of the `COST_FIELDS` serves as well as an entry."""
+    if entry.replaced_estimate is not None:
+        return Cost(entry.rates, searches=entry.searches, settled=entry.amount)
+    pending = entry.status == "streaming"
+    usage = None
+    cautious = None
+    if entry.input is not None and entry.output is not None:
+        usage = Usage(entry.input, entry.output, entry.cached, entry.reasoning, charge=entry.charge)
+        usage.cache_writes = entry.cache_writes
+        usage.hour_cache_writes = entry.hour_cache_writes
+    elif entry.kind == LedgerEntry.Kind.SPEND and entry.held and not pending:
+        cautious = entry.held
+    return Cost(entry.rates, usage, entry.searches, entry.free, pending, cautious)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from datetime import date, datetime, timedelta, tzinfo
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import groupby, starmap
+from typing import Any
 
 from django.db.models import QuerySet
 from msgspec import Struct
@@ -16,10 +17,17 @@ from playground.storage.prepared import prepared
 PAGE_SIZE = 40
 
 
+class ListedConversation(Struct, frozen=True):
+    id: str
+    title: str
+    pinned: bool
+    updated: datetime
+
+
 class ConversationGroup(Struct, frozen=True):
     # The day of the last change, or None for the pinned conversations.
     day: date | None
-    conversations: list[Conversation]
+    conversations: list[ListedConversation]
     began_on_earlier_page: bool
 
 
@@ -43,7 +51,8 @@ def list_conversations(user: User, zone: tzinfo, start: int = 0, size: int = PAG
     """Return the `size` conversations that follow the first `start`. Days are those of the reader's time zone."""
     day_of = partial(_listed_day, zone)
     # One more row is read on each side, to know whether a group continues and whether there is a next page.
-    rows = _query_for_rows(max(start - 1, 0), start + size + 1)(user.pk)
+    query = _query_for_rows(max(start - 1, 0), start + size + 1)
+    rows = list(starmap(ListedConversation, query(user.pk)))
     days_before = []
     if start and rows:
         days_before.append(day_of(rows.pop(0)))
@@ -56,7 +65,8 @@ def list_conversations(user: User, zone: tzinfo, start: int = 0, size: int = PAG
 
 
 def list_of_one(conversation: Conversation, zone: tzinfo) -> ConversationList:
-    group = ConversationGroup(_listed_day(zone, conversation), [conversation], began_on_earlier_page=False)
+    row = ListedConversation(conversation.pk, conversation.title, conversation.pinned, conversation.updated)
+    group = ConversationGroup(_listed_day(zone, row), [row], began_on_earlier_page=False)
     return ConversationList([group], datetime.now(zone).date(), start=0, next_start=None)
 
 
@@ -72,11 +82,12 @@ def set_pinned(conversation: Conversation, pinned: bool) -> None:
 
 
 @lru_cache(8)
-def _query_for_rows(start: int, stop: int) -> Callable[[int], list[Conversation]]:
-    return prepared(lambda user_id: in_listed_order(user_id).only("title", "pinned", "updated")[start:stop])
+def _query_for_rows(start: int, stop: int) -> Callable[[int], list[Any]]:
+    columns = ListedConversation.__struct_fields__
+    return prepared(lambda user_id: in_listed_order(user_id).values_list(*columns)[start:stop])
 
 
-def _listed_day(zone: tzinfo, conversation: Conversation) -> date | None:
+def _listed_day(zone: tzinfo, conversation: ListedConversation) -> date | None:
     if conversation.pinned:
         return None
     return conversation.updated.astimezone(zone).date()

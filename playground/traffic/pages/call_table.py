@@ -7,6 +7,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from playground.costs.formatting import NO_FIGURE, STATUS_LABELS, count, duration, money, plain, status_label
+from playground.language.translation import in_one_language
 from playground.traffic.diagnosis.findings import CallFinding
 
 from .calls import REQUEST_ONLY, CallRow
@@ -25,6 +26,7 @@ CACHE_NOTE = """\
 <span class="call-cache" data-diagnosis="{code}">{badge} {sentence} <span class="muted">{consequence}</span></span>"""
 
 
+@in_one_language()
 def table_rows(rows: list[CallRow], cache_findings: dict[int, CallFinding]) -> SafeString:
     """Return the HTML of one table row for each call. In a share, the calls have no ids and so no links."""
     writer = _RowWriter()

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import ExpressionWrapper, F, Q, QuerySet, Sum
 from msgspec import Struct
 
-from playground.costs.models import LedgerEntry
+from playground.costs.models import COST_FIELDS, LedgerEntry, cost_of
 from playground.costs.pricing.cost import Cost
 from playground.costs.reports import charts
 from playground.costs.reports.sums import Sums
@@ -17,10 +17,6 @@ from playground.traffic.models import Session
 from playground.wire.replies.endings import Ending
 
 REQUEST_ONLY = "request-only"
-ENTRY_FIELDS = (
-    *("created", "kind", "model", "status", "rates", "input", "cached", "output", "reasoning", "cache_writes"),
-    *("hour_cache_writes", "searches", "free", "charge", "amount", "held", "replaced_estimate"),
-)
 
 
 class CallRow(Struct):
@@ -52,9 +48,10 @@ def entries_of(session: Session) -> QuerySet[LedgerEntry]:
 
 
 def call_rows(session: Session, positions: range) -> list[CallRow]:
-    entries: QuerySet[Any] = entries_of(session).only(*ENTRY_FIELDS).annotate(position=F("run__call__position"))
+    entries: QuerySet[Any] = entries_of(session).annotate(position=F("run__call__position"))
     entries = entries.filter(position__gte=positions.start, position__lt=positions.stop).order_by("position")
-    rows = [CallRow(each.position, each.pk, each.created, each.model, each.status, each.cost) for each in entries]
+    entries = entries.values_list("position", "id", "created", "model", *COST_FIELDS, named=True)
+    rows = [CallRow(each.position, each.id, each.created, each.model, each.status, cost_of(each)) for each in entries]
 
     unfinished = {row.id: row for row in rows if row.status not in ("completed", "streaming")}
     runs = Run.objects.filter(pk__in=unfinished).exclude(reply=None)

@@ -5,6 +5,8 @@ const SILENCE_MS = 40_000;
 const POLL_MS = 400;
 const FIRST_RECONNECT_MS = 200;
 const LONGEST_RECONNECT_MS = 15_000;
+// Connecting would hold up a page that is still loading, so that waits unless there is a run to watch.
+const FIRST_CONNECT_MS = 150;
 const SIGNED_OUT = 4401;
 
 // A frame's "trouble" is one of the first two codes. This script finds the other two itself.
@@ -28,6 +30,7 @@ let everOpened = false;
 
 export function watch(run, onFrame) {
   watched.set(run, { cursor: "", trouble: "", onFrame });
+  connectOnce();
   if (isOpen()) subscribe(run);
   else poll();
 }
@@ -67,6 +70,10 @@ function currentTrouble() {
   }
   // A socket that has worked and is now down says nothing about the proxy.
   return failures > 1 && !everOpened ? "no_socket" : "";
+}
+
+function connectOnce() {
+  if (!socket) connect();
 }
 
 function connect() {
@@ -138,4 +145,4 @@ function showTrouble(code) {
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-connect();
+setTimeout(connectOnce, FIRST_CONNECT_MS);

@@ -1,4 +1,8 @@
 // Tells the server the reader's time zone, so that the sidebar and the usage page can count their days.
+
+// Finding the zone takes longer than all the other scripts of a page, so it waits until the page has loaded.
+const DELAY_MS = 300;
+
 const dependsOnZone = Boolean(document.querySelector("[data-zone]"));
 
 function tellZone() {
@@ -9,7 +13,5 @@ function tellZone() {
   if (isSet() && dependsOnZone) location.reload();
 }
 
-// Finding the zone takes longer than all the other scripts of a page. Safari has no idle callback.
-const whenIdle = globalThis.requestIdleCallback ?? setTimeout;
 if (dependsOnZone) tellZone();
-else whenIdle(tellZone);
+else setTimeout(tellZone, DELAY_MS);

@@ -1,6 +1,6 @@
 """Analyses one call that has ended: lays its prompt out as GLM's template does, and compares it with earlier ones."""
 
-from collections import Counter
+from collections import defaultdict
 from datetime import timedelta
 from typing import Any
 
@@ -99,7 +99,7 @@ def analyse(call: Call, reply: Reply, body: Body, outline: Outline, matches: lis
 
 
 def _measure(outline: Outline) -> Analysis:
-    tokens: Counter[str] = Counter()
+    tokens: dict[str, int] = defaultdict(int)
     for span in outline.spans:
         tokens[span.kind] += span.tokens
     return Analysis(
@@ -108,7 +108,7 @@ def _measure(outline: Outline) -> Analysis:
         tool_tokens=tokens.pop("tool", 0),
         system_tokens=tokens.pop("system", 0),
         result_tokens=tokens.pop("result", 0),
-        history_tokens=tokens.total(),
+        history_tokens=sum(tokens.values()),
     )
 
 

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import cache
 from itertools import islice
 
 from django.db import transaction
@@ -11,6 +12,7 @@ from django.db.models import Exists, F, Max, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce, Length
 from django.utils import timezone
 
+from playground.runs.archive.blob_kinds import BlobReader
 from playground.runs.models import Blob, Checkpoint
 from playground.storage import bulk, large_work
 from playground.storage.batches import size_of
@@ -26,7 +28,8 @@ from .outlines import Analysis
 
 logger = logging.getLogger(__name__)
 
-ANALYSE_SECONDS = 1
+# A session's page first analyses the calls that have ended since the last round, so a long pause would slow it down.
+ANALYSE_SECONDS = 0.5
 BATCH_CALLS = 100
 OLDEST_FIRST = ("created", "position")
 # A call is compared with this many prompts of its own session, and with this many of its application.
@@ -68,8 +71,9 @@ def analyse_batch(calls: QuerySet[Call]) -> int:
 def _analyse_and_save(ids: list[str]) -> None:
     batch = list(Call.objects.filter(pk__in=ids).select_related("session", "run__entry").order_by(*OLDEST_FIRST))
     prompts = _RecentPrompts(batch)
+    reader_for = cache(BlobReader)
     for call in batch:
-        call.analysis = _analysis_or_empty(call, prompts)
+        call.analysis = _analysis_or_empty(call, prompts, reader_for(call.session.archive_id))
         cache_break = call.analysis.cache_break
         if cache_break and cache_break.earlier.session_id != call.session_id:
             call.quoted_session = cache_break.earlier.session_id
@@ -133,10 +137,10 @@ def _application_of(call: Call) -> str:
     return digest_of(f"{call.owner_id} {call.token_id}", call.session.import_id, entry.provider, entry.format).hex()
 
 
-def _analysis_or_empty(call: Call, prompts: _RecentPrompts) -> Analysis:
+def _analysis_or_empty(call: Call, prompts: _RecentPrompts, reader: BlobReader) -> Analysis:
     """A body that defeats the analysis must not hold up the calls behind it."""
     try:
-        return _analysis_of(call, prompts)
+        return _analysis_of(call, prompts, reader)
     except (*OUTAGE, large_work.Busy):
         raise
     except Exception:
@@ -144,9 +148,9 @@ def _analysis_or_empty(call: Call, prompts: _RecentPrompts) -> Analysis:
         return Analysis()
 
 
-def _analysis_of(call: Call, prompts: _RecentPrompts) -> Analysis:
+def _analysis_of(call: Call, prompts: _RecentPrompts, reader: BlobReader) -> Analysis:
     if call.has_text:
-        body = Body.in_archive(call)
+        body = Body.in_archive(call, reader)
     else:
         body = Body.in_memory(call.run.envelope.format, unstored_bodies.get(call.pk, {}))
     body.read()

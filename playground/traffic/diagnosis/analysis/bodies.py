@@ -44,9 +44,8 @@ class Body:
         self.remembered: Remembered = {}
 
     @classmethod
-    def in_archive(cls, call: Call) -> "Body":
-        """The call's run and session must be loaded."""
-        reader = BlobReader(call.session.archive_id)
+    def in_archive(cls, call: Call, reader: BlobReader) -> "Body":
+        """The call's run must be loaded. The reader is for the archive of its session."""
         sources = {key: reader.numbers_in(ref) for key, ref in call.run.body_refs.items()}
         body = cls(call.run.envelope.format, sources, reader.values, has_text=True)
         body.remembered = _remembered_for(call.session_id)

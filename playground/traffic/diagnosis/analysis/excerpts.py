@@ -7,6 +7,8 @@ from operator import ne
 
 from msgspec import Struct
 
+# Whole slices compare many times faster than their items do one by one.
+BLOCK_ITEMS = 128
 MAX_EXCERPT = 80
 # An excerpt grows by up to this many characters on each side, to hold whole words, times and ids.
 MAX_CONTEXT = 36
@@ -22,9 +24,14 @@ class Difference(Struct, frozen=True):
 
 
 def equal_length(old: Sequence[object], new: Sequence[object]) -> int:
-    """Return how many items are equal at the start."""
-    differences = compress(count(), map(ne, old, new))
-    return next(differences, min(len(old), len(new)))
+    """Return how many items are equal at the start. The two sequences must be of one type."""
+    start = 0
+    shorter_length = min(len(old), len(new))
+    while start < shorter_length and old[start : start + BLOCK_ITEMS] == new[start : start + BLOCK_ITEMS]:
+        start += BLOCK_ITEMS
+    end = start + BLOCK_ITEMS
+    differences = compress(count(start), map(ne, old[start:end], new[start:end]))
+    return next(differences, shorter_length)
 
 
 def equal_ends(old: str, new: str) -> tuple[int, int]:

@@ -228,7 +228,7 @@ def _tokens(spans: list[Span]) -> int:
 
 
 def _common_tokens(old: list[Span], new: list[Span]) -> int:
-    unused = Counter(span.digest for span in old)
+    unused = dict(Counter([span.digest for span in old]))
     total = 0
     for span in new:
         if unused.get(span.digest):

@@ -71,7 +71,7 @@ class Outline(Struct, dict=True):
     @cached_property
     def tokens_before(self) -> list[int]:
         """Return the tokens before each span, and last the tokens of the whole prompt."""
-        return list(accumulate((span.tokens for span in self.spans), initial=0))
+        return list(accumulate([span.tokens for span in self.spans], initial=0))
 
     @cached_property
     def history_start(self) -> int:
