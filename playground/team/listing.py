@@ -1,15 +1,17 @@
 """Lists and searches the team's items. The one that was listed last is first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any
 
-from django.db.models import CharField, F, QuerySet, TextField, Value
+from django.db.models import CharField, ExpressionWrapper, F, Field, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Concat
 from msgspec import Struct
 
 from playground.accounts.models import User
 from playground.conversations.search.index import fold, words_of
+from playground.storage.prepared import prepared
 
 from .kinds import KINDS, Kind
 
@@ -27,20 +29,17 @@ class ListedItem(Struct, frozen=True):
         return str(getattr(self.item, "title", None) or self.item.name)
 
 
-def find_keys(kinds: Sequence[Kind], query: str) -> QuerySet[Any, Key] | list[Key]:
+def find_keys(kinds: Sequence[Kind], query: str) -> list[Key]:
     """Return the keys of the items that have every word of the query in their title, note or owner's name."""
     words = words_of(query)
-    first, *others = [_keys_of(kind, with_text=bool(words)) for kind in kinds]
-    keys = first.union(*others, all=True).order_by("-listed")
+    keys = _query_for_keys(tuple(kind.name for kind in kinds), with_text=bool(words))()
     if not words:
         return keys
     # The search is here because SQLite ignores the case of ASCII letters only.
-    matching = []
-    for key in keys:
-        text = fold(key[-1])
-        if all(word in text for word in words):
-            matching.append(key)
-    return matching
+    matching = [(key, fold(key[-1])) for key in keys]
+    for word in words:
+        matching = [(key, text) for key, text in matching if word in text]
+    return [key for key, _text in matching]
 
 
 def load_items(user: User, keys: Iterable[Key], since: datetime) -> list[ListedItem]:
@@ -49,6 +48,8 @@ def load_items(user: User, keys: Iterable[Key], since: datetime) -> list[ListedI
     loaded = {}
     for kind in KINDS.values():
         ids = [id for name, id in wanted if name == kind.name]
+        if not ids:
+            continue
         items = kind.team_items().filter(pk__in=ids).defer(*kind.large_fields)
         named = items.annotate(
             owner_name=F(f"{kind.owner_field}__username"),
@@ -61,12 +62,20 @@ def load_items(user: User, keys: Iterable[Key], since: datetime) -> list[ListedI
     return [loaded[key] for key in wanted if key in loaded]
 
 
+@cache
+def _query_for_keys(kind_names: tuple[str, ...], with_text: bool) -> Callable[[], list[Key]]:
+    first, *others = [_keys_of(KINDS[name], with_text) for name in kind_names]
+    return prepared(lambda: first.union(*others, all=True).order_by("-order"))
+
+
 def _keys_of(kind: Kind, with_text: bool) -> QuerySet[Any, Key]:
-    columns: list[Any] = [Value(kind.name), Cast("pk", CharField()), "listed"]
+    # The time only orders the keys. As a plain field, it is spared Django's slow conversion.
+    items = kind.team_items().annotate(order=ExpressionWrapper(F("listed"), Field()))
+    columns: list[Any] = [Value(kind.name), Cast("pk", CharField()), "order"]
     if with_text:
         parts: list[Any] = [f"{kind.owner_field}__username"]
         for field in (kind.title_field, *kind.detail_fields):
             parts += [Value(" "), field]
         columns.append(Concat(*parts, output_field=TextField()))
-    keys: QuerySet[Any, Key] = kind.team_items().order_by().values_list(*columns)
+    keys: QuerySet[Any, Key] = items.order_by().values_list(*columns)
     return keys

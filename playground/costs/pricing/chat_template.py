@@ -14,7 +14,7 @@ from playground.wire.formats.base import schema_of
 from playground.wire.json_text.size import has_too_many_values
 from playground.wire.requests.history import tool_loop_start
 from playground.wire.requests.settings import Settings
-from playground.wire.transcript import Json, Message, Reasoning, ToolCall, json_text
+from playground.wire.transcript import Json, Message, Reasoning, Text, ToolCall, json_text
 
 from . import tokens
 from .tokens import MeasuredText, TokenEstimate
@@ -73,9 +73,13 @@ class Prompt:
         if not keeps_reasoning:
             first_with_reasoning = tool_loop_start(messages)
         for position, message in enumerate(messages):
-            self._add(ROLE, message.text)
             if message.role == "assistant":
                 self.markers += TAG_PAIR
+            # Most messages are one text, and a test set can have a hundred thousand of them.
+            if len(message.parts) == 1 and isinstance(message.parts[0], Text):
+                self._add(ROLE, message.parts[0].text)
+                continue
+            self._add(ROLE, message.text)
             if position >= first_with_reasoning:
                 self._add_reasoning(message)
             for call in message.calls:

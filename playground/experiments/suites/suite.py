@@ -169,7 +169,7 @@ def _check_histories(suite: Suite, targets: list[Target]) -> None:
     """Whether a history can be sent depends on its roles and kinds of part, so one row of each shape is built."""
     first_of_shape: dict[frozenset[tuple[str, type]], int] = {}
     for index, row in enumerate(suite.rows):
-        shape = frozenset((message.role, type(part)) for message in row.messages for part in message.parts)
+        shape = frozenset([(message.role, type(part)) for message in row.messages for part in message.parts])
         first_of_shape.setdefault(shape, index)
     for index in first_of_shape.values():
         for variant, target in zip(suite.variants, targets, strict=True):
