@@ -21,6 +21,8 @@ from .tab import Tab, new_form
 ROOT = Path(__file__).parent.parent
 # Loading certificates is slow, so the clients share one context.
 CERTIFICATES = httpx.create_ssl_context()
+# A server that has just started is busy with site/server/warming.py for about half of this time.
+PREPARING_SECONDS = 1
 
 
 @dataclass
@@ -102,6 +104,7 @@ def _environment(folder: str, demo_url: str) -> dict[str, str]:
 async def _warm_up(server: Server) -> None:
     async with server.tab() as tab:
         await tab.send(new_form(), "/bench shape=code chunks=100 rate=0")
+    await asyncio.sleep(PREPARING_SECONDS)
 
 
 @contextmanager
