@@ -15,6 +15,7 @@ from . import (
     rows,
     streams,
     team,
+    tenfold,
     traffic,
 )
 from .server import running_server
@@ -35,6 +36,7 @@ PARTS = {
     "traffic": traffic.traffic,
     "comments": comments.comments,
     "team": team.team,
+    "tenfold": tenfold.tenfold,
     "first-token": streams.first_token,
     "shapes": streams.shapes,
     "browser": browser.browser,

@@ -6,9 +6,9 @@ from playwright.async_api import Page, async_playwright
 
 from playground.demo.script.bench import SHAPES
 
-from .report import heading, row
+from .report import growth, heading, row
 from .server import Server
-from .streams import LONG, SHORT, TOOL, growth
+from .streams import LONG, SHORT, TOOL
 
 RATE = 10_000
 

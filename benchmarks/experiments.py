@@ -35,9 +35,9 @@ async def experiment(server: Server) -> None:
     row(f"{seconds:.0f} s", f"{before / 1e6:.0f} MB", f"{after / 1e6:.0f} MB")
 
 
-async def start_large_experiment(tab: Tab) -> str:
+async def start_large_experiment(tab: Tab, rows: int = ROWS) -> str:
     url = (await tab.http.post("/experiments/new")).headers["Location"]
-    texts = {"prompt": "/echo {{n}}", "rows": "n,answer\n" + "\n".join(f"{n},{n}" for n in range(ROWS))}
+    texts = {"prompt": "/echo {{n}}", "rows": "n,answer\n" + "\n".join(f"{n},{n}" for n in range(rows))}
     texts |= {"check": "equals", "limit": "1024", "cap": "100", "at_once": str(PARALLEL_REQUESTS)}
     lists = {"axis": ["provider", "reasoning_effort"], "vary.provider": ["evolink"], "vary.reasoning_effort": LEVELS}
     draft = await tab.http.post(f"{url}/edit", data=lists, files=multipart(texts))

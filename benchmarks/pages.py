@@ -50,10 +50,7 @@ async def timed(tab: Tab, name: str, target: float, url: str, form: Form | None 
 
 async def wait_for_usage_sums(server: Server) -> None:
     """The server would have added up each day of a seeded ledger as it ended."""
-    query = "SELECT 1 FROM costs_summingprogress WHERE until >= date('now', '-5 minutes')"
-    with closing(sqlite3.connect(server.folder / "playground.sqlite3")) as database:
-        while not database.execute(query).fetchall():
-            await asyncio.sleep(1)
+    await server.wait_for_row("SELECT 1 FROM costs_summingprogress WHERE until >= date('now', '-5 minutes')")
 
 
 async def small(server: Server) -> None:

@@ -22,7 +22,7 @@ async def prompts(server: Server) -> None:
     heading(f"A prompt with {VERSIONS} versions of 100 kB", *COLUMNS)
     token = _command(server, "token", "create", "--name", "benchmark").strip()
     async with server.tab() as tab:
-        await tab.http.post("/shares/transfer", files={"file": _export_file()})
+        await tab.http.post("/shares/transfer", files={"file": export_file(VERSIONS, LINES)})
         listing = await timed(tab, "The list", ORDINARY, "/prompts")
         url = "/prompts/" + last_value("data-prompt", listing.text)
         await timed(tab, "Its page", LARGE, url)
@@ -39,7 +39,7 @@ async def prompts(server: Server) -> None:
         row(name, f"{time.perf_counter() - start:.0f} s")
 
 
-def _export_file() -> bytes:
+def export_file(version_count: int, line_count: int) -> bytes:
     """Each version rewrites one line of the one before."""
     rng = random.Random(1)
     vocabulary = ["".join(rng.choices("etaoinshrdlucm", k=rng.randint(2, 9))) for _ in range(5000)]
@@ -47,10 +47,10 @@ def _export_file() -> bytes:
     def line() -> str:
         return " ".join(rng.choices(vocabulary, k=WORDS_A_LINE)) + ".\n"
 
-    lines = [line() for _ in range(LINES)]
+    lines = [line() for _ in range(line_count)]
     versions: list[dict[str, Any]] = []
-    for _ in range(VERSIONS):
-        lines[rng.randrange(LINES)] = line()
+    for _ in range(version_count):
+        lines[rng.randrange(line_count)] = line()
         settings = {"provider": "zai", "format": "chat", "model": "glm-5.3", "system": "".join(lines)}
         versions.append({"note": line(), "settings": settings})
     prompt = {"name": "long", "versions": versions}

@@ -1,5 +1,8 @@
 """Prints results as Markdown tables, a row at a time."""
 
+# Ten times the input may cost this many times as much.
+GROWTH = 12
+
 
 def heading(title: str, *columns: str) -> None:
     print(f"\n### {title}\n")
@@ -19,3 +22,7 @@ def marked_if_missed(figure: str, met: bool) -> str:
     if met:
         return figure
     return f"**{figure} (missed)**"
+
+
+def growth(small: float, large: float) -> str:
+    return marked_if_missed(f"{large / small:.1f}×", large / small <= GROWTH)

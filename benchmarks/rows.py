@@ -5,6 +5,7 @@ import json
 from .pages import COLUMNS, LARGE, ORDINARY, timed
 from .report import heading
 from .server import Server
+from .tab import Tab
 
 ROWS = 20_000
 # The file holds every row, so it has a longer target than a page.
@@ -13,15 +14,23 @@ DOWNLOAD = 1.0
 
 async def large_set(server: Server) -> None:
     heading(f"A set of {ROWS:,} rows with three messages each", *COLUMNS)
-    file = "\n".join(json.dumps(_row(number)) for number in range(ROWS)).encode()
     async with server.tab() as tab:
-        made = await tab.http.post("/experiments/sets/new", files={"file": ("orders.jsonl", file)})
-        url = made.headers["HX-Redirect"].partition("?")[0]
+        url = await upload_set(tab, row_file(ROWS))
         await timed(tab, "First page", ORDINARY, url)
         await timed(tab, "Last page", ORDINARY, f"{url}?page={ROWS}")
         await timed(tab, "Download", DOWNLOAD, f"{url}/rows.jsonl")
         draft = (await tab.http.post("/experiments/new")).headers["Location"]
         await timed(tab, "A draft’s preview", LARGE, f"{draft}/edit", {"row_set": url.rpartition("/")[2]})
+
+
+async def upload_set(tab: Tab, file: bytes) -> str:
+    """Return the address of the new set."""
+    made = await tab.http.post("/experiments/sets/new", files={"file": ("orders.jsonl", file)})
+    return made.headers["HX-Redirect"].partition("?")[0]
+
+
+def row_file(count: int) -> bytes:
+    return "\n".join(json.dumps(_row(number)) for number in range(count)).encode()
 
 
 def _row(number: int) -> dict[str, object]:

@@ -3,11 +3,12 @@
 import asyncio
 import importlib
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,7 @@ ROOT = Path(__file__).parent.parent
 CERTIFICATES = httpx.create_ssl_context()
 # A server that has just started is busy with site/server/warming.py for about half of this time.
 PREPARING_SECONDS = 1
+POLL_SECONDS = 0.1
 
 
 @dataclass
@@ -47,6 +49,12 @@ class Server:
     def headers(self) -> dict[str, str]:
         cookie = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
         return {"Cookie": cookie, "X-CSRFToken": self.cookies["glm_playground_csrf"]}
+
+    async def wait_for_row(self, query: str) -> None:
+        """Wait until this query finds a row in the server's SQLite database."""
+        with closing(sqlite3.connect(self.folder / "playground.sqlite3")) as database:
+            while not database.execute(query).fetchall():
+                await asyncio.sleep(POLL_SECONDS)
 
     @asynccontextmanager
     async def tab(self) -> AsyncIterator[Tab]:

@@ -7,21 +7,15 @@ from statistics import median
 
 from playground.demo.script.bench import SHAPES
 
-from .report import heading, marked_if_missed, ms, row
+from .report import growth, heading, ms, row
 from .server import Server
 from .tab import Form, TimedReply, new_form, require_complete
 
 SHORT = 13_107
 LONG = 131_070
-# Ten times the length may cost this many times as much.
-GROWTH = 12
 # The pace of a viewer's frames decides how often an open block is sent again, so long streams are paced too.
 RATE = 40_000
 TOOL = {"tools": '{"name": "note", "parameters": {"type": "object"}}'}
-
-
-def growth(short: float, long: float) -> str:
-    return marked_if_missed(f"{long / short:.1f}×", long / short <= GROWTH)
 
 
 def form_for(format: str, shape: str) -> Form:
