@@ -5,7 +5,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 import msgspec
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 from msgspec.structs import replace
 
 from playground.accounts.models import User
@@ -21,8 +21,10 @@ from playground.language.phrases import UserError
 from playground.providers.registry import load_connections
 from playground.runs.archive import raw
 from playground.runs.archive.client_requests import ClientRequestStore
-from playground.runs.models import Checkpoint, Run
+from playground.runs.models import Run
+from playground.storage import bulk
 from playground.storage.fields import new_id
+from playground.storage.prepared import prepared
 from playground.traffic.models import Call
 from playground.traffic.proxy.planning import read_settings
 from playground.traffic.sessions.grouping import Origin, add_call, find_session
@@ -61,7 +63,7 @@ class CallStore:
 
     def add(self, id: str, logged: LoggedCall, time: datetime) -> Call | None:
         """Return None if the call is in Traffic already. One that was deleted comes back with its old ledger entry."""
-        entry = LedgerEntry.objects.filter(pk=id, user=self.user).first()
+        entry = next(iter(_own_entries(self.user.pk, id)), None)
         if entry:
             earlier = Run.objects.filter(pk=id)
             is_unpublished = entry.kind not in LedgerEntry.Kind.values
@@ -88,7 +90,7 @@ class CallStore:
         store = ClientRequestStore(placement.session.archive)
         fields = store.client_fields(settings, request, body, headers={})
         store.save()
-        run = Run.objects.create(
+        run = Run(
             entry=entry,
             archive=store.archive,
             continues_stored=STORED_ID in logged.body,
@@ -96,7 +98,8 @@ class CallStore:
             reply=reply,
             **fields,
         )
-        Checkpoint.objects.bulk_create(raw.checkpoints(id, 0, blocks))
+        bulk.insert([run])
+        bulk.insert(list(raw.checkpoints(id, 0, blocks)))
         return add_call(placement, run)
 
     def _provider_of(self, logged: LoggedCall) -> Provider:
@@ -139,13 +142,18 @@ class CallStore:
             raise UserError(COSTS_TOO_HIGH(dollars=int(MAX_IMPORTED)))
         enter_as_copy(entry)
         self.stage.hide(entry)
-        entry.save(force_insert=True)
+        bulk.insert([entry])
 
     def _rates(self, provider: Provider, model: str, day: date) -> Rates | None:
         key = (provider.id, model, day)
         if key not in self.rates:
             self.rates[key] = rates_for(provider, model, day)
         return self.rates[key]
+
+
+@prepared
+def _own_entries(user_id: int, id: str) -> QuerySet[LedgerEntry]:
+    return LedgerEntry.objects.filter(pk=id, user=user_id)
 
 
 def _reply_of(logged: LoggedCall) -> tuple[Reply, list[raw.Block]]:
