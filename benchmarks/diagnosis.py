@@ -22,7 +22,7 @@ TOOLS = [
     }
     for number in range(20)
 ]
-# Calls are analysed twice a second. Without a pause after the last, the page must first analyse about 15 of them.
+# Without a pause after the last call, the page must first analyse those that the periodic task has not reached.
 CASES = (
     ("Its prefix never breaks", False, 2),
     ("It breaks in every call", True, 2),

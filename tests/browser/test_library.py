@@ -44,6 +44,16 @@ def test_renaming_and_pinning_leave_the_draft_alone(page):
     expect(page.locator("[name=message]")).to_have_value("half a thought")
 
 
+def test_a_row_is_managed_from_the_keyboard(page):
+    start(page, "First words")
+    row(page, "First words").get_by_role("link").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Title")).to_have_value("First words")
+    page.keyboard.press("Escape")
+    expect(row(page, "First words").get_by_label("Manage")).to_be_focused()
+
+
 def delete_from_list(page, title):
     row(page, title).get_by_label("Manage").click()
     button(page.locator("dialog"), "Delete").click()

@@ -10,7 +10,9 @@ from django.utils import translation
 from playground.catalog.typed import read_integer
 from playground.costs import formatting
 from playground.costs.fields import read_dollars
+from playground.language.numbers import local_number
 from playground.language.phrases import Phrase, UserError
+from playground.language.translation import in_one_language
 
 
 def shown(language, source, value):
@@ -63,3 +65,9 @@ def test_a_comma_in_a_budget_marks_thousands_only_where_it_is_not_the_decimal_ma
 def test_a_price_with_three_decimals_can_be_typed_as_a_spanish_page_shows_it():
     with translation.override("es"):
         assert read_dollars(formatting.exact_money(Decimal("4.125")), 1000) == Decimal("4.125")
+
+
+def test_a_remembered_language_ends_with_its_block():
+    with translation.override("es"), in_one_language():
+        assert local_number(0.5) == "0,5"
+    assert local_number(0.5) == "0.5"

@@ -1,6 +1,7 @@
 """What a diagnosis prices, and how it is shown."""
 
 import json
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -16,7 +17,7 @@ from django.utils.html import strip_tags
 from playground.costs.models import LedgerEntry
 from playground.runs.models import Blob
 from playground.traffic.diagnosis.analysis import backlog
-from playground.traffic.diagnosis.analysis.excerpts import first_difference
+from playground.traffic.diagnosis.analysis.excerpts import BLOCK_ITEMS, equal_length, first_difference
 from playground.traffic.diagnosis.report import DEFAULT_MONTHLY_CALLS, diagnose
 from playground.traffic.models import Call, RecentPrompt, Session
 from playground.traffic.sessions.unstored import unstored_bodies
@@ -210,6 +211,36 @@ def test_what_is_stored_and_read_does_not_grow_with_the_session(app):
 def test_looking_for_calls_to_analyse_reads_no_analysed_ones(db):
     waiting = backlog.waiting_calls(Session.objects.all()).order_by(*backlog.OLDEST_FIRST)
     assert "calls_to_analyse" in waiting.explain()
+
+
+def test_a_new_call_waits_for_others_to_be_analysed_with(app):
+    app.now = timezone.now() + timedelta(minutes=1)
+    app.call(chat("A"))
+    backlog.analyse_if_due()
+    assert Call.objects.get().analysis is None
+
+
+def test_a_call_that_has_waited_is_analysed_with_the_newer_ones(app):
+    old = app.call(chat("A"))
+    app.call(chat("B"))
+    Call.objects.update(created=timezone.now() + timedelta(minutes=1))
+    Call.objects.filter(pk=old.pk).update(created=timezone.now() - backlog.GATHER)
+    backlog.analyse_if_due()
+    assert not Call.objects.filter(analysis=None).exists()
+
+
+def test_a_new_call_of_a_long_session_does_not_wait(app):
+    app.now = timezone.now() + timedelta(minutes=1)
+    app.call(chat("A"))
+    Call.objects.update(position=backlog.LONG_SESSION_CALLS + 1)
+    backlog.analyse_if_due()
+    assert Call.objects.get().analysis is not None
+
+
+@pytest.mark.parametrize("length", [0, 1, BLOCK_ITEMS - 1, BLOCK_ITEMS, BLOCK_ITEMS + 1, 3 * BLOCK_ITEMS])
+@pytest.mark.parametrize(("old_end", "new_end"), [("", ""), ("", "b"), ("b", ""), ("b", "c"), ("bx", "cx")])
+def test_an_equal_start_of_any_length_is_measured(length, old_end, new_end):
+    assert equal_length("a" * length + old_end, "a" * length + new_end) == length
 
 
 def test_a_call_without_text_waits_for_the_process_that_holds_its_body(db):

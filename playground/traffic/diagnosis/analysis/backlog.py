@@ -3,12 +3,12 @@
 import logging
 import threading
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import Exists, F, Max, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce, Length
 from django.utils import timezone
 
@@ -17,6 +17,7 @@ from playground.runs.models import Blob, Checkpoint
 from playground.storage import bulk, large_work
 from playground.storage.batches import size_of
 from playground.storage.outages import OUTAGE
+from playground.storage.prepared import prepared
 from playground.traffic.models import Call, RecentPrompt, Session
 from playground.traffic.segments import digest_of
 from playground.traffic.sessions.unstored import MOST_BODIES, unstored_bodies
@@ -28,8 +29,11 @@ from .outlines import Analysis
 
 logger = logging.getLogger(__name__)
 
-# A session's page first analyses the calls that have ended since the last round, so a long pause would slow it down.
-ANALYSE_SECONDS = 0.5
+ANALYSE_SECONDS = 0.25
+# Each batch slows down the requests beside it, so calls are gathered until one is this old.
+GATHER = timedelta(seconds=1)
+# A later call of a session is not kept waiting, because the session's page is slow enough without analysing it.
+LONG_SESSION_CALLS = 250
 BATCH_CALLS = 100
 OLDEST_FIRST = ("created", "position")
 # A call is compared with this many prompts of its own session, and with this many of its application.
@@ -50,9 +54,20 @@ def waiting_calls(sessions: QuerySet[Session]) -> QuerySet[Call]:
     return Call.objects.filter(Exists(session), analysis=None).exclude(status="streaming")
 
 
+def analyse_if_due() -> None:
+    if _first_due_call(timezone.now() - GATHER):
+        analyse_all()
+
+
 def analyse_all() -> None:
     while analyse_batch(waiting_calls(Session.objects.all())) == BATCH_CALLS:
         pass
+
+
+@prepared
+def _first_due_call(started_by: datetime) -> QuerySet[Call, tuple[str]]:
+    is_due = Q(created__lte=started_by) | Q(position__gt=LONG_SESSION_CALLS)
+    return waiting_calls(Session.objects.all()).filter(is_due).values_list("pk")[:1]
 
 
 def analyse_batch(calls: QuerySet[Call]) -> int:
