@@ -1,4 +1,4 @@
-"""How time and memory grow with the input. Each job runs at two sizes, each time on a new server."""
+"""Measures how time and memory grow with the input. Each job runs at two sizes, each time on a new server."""
 
 import asyncio
 import json

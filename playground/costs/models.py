@@ -248,7 +248,7 @@ class LedgerEntry(models.Model):
 
 
 def cost_of(entry: LedgerEntry) -> Cost:
-    """Return what is known about a run's price. A named tuple of the `COST_FIELDS` serves as well as an entry."""
+    """Return what is known about a run's price. It reads only `COST_FIELDS`, so a query's named row will do too."""
     if entry.replaced_estimate is not None:
         return Cost(entry.rates, searches=entry.searches, settled=entry.amount)
     pending = entry.status == "streaming"

@@ -42,7 +42,7 @@ def use_translator(translator: Translator) -> None:
 
 @contextmanager
 def in_one_language() -> Iterator[None]:
-    """Speed up code that words thousands of phrases or numbers. The language must not be changed inside."""
+    """Speed up code that writes thousands of phrases or numbers. The language must not be changed inside."""
     token = _remembered.set(RememberedTranslations(_translator))
     try:
         yield

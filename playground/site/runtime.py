@@ -60,7 +60,7 @@ def build_runtime() -> Runtime:
     runtime.worker.query_every(TIDY_SECONDS, tidy)
     runtime.worker.query_every(staging.RENEW_SECONDS, staging.tend_leases)
     runtime.worker.every(JUDGE_SECONDS, partial(judging.judge_all_abandoned, runtime.worker))
-    runtime.worker.query_apart_every(backlog.ANALYSE_SECONDS, backlog.analyse_if_due)
+    runtime.worker.query_apart_every(backlog.HURRIED_ROUND_SECONDS, backlog.Rounds().analyse_if_due)
     runtime.worker.query_every(RETENTION_SECONDS, partial(delete_expired, runtime))
     runtime.worker.query_every(figures.SUM_SECONDS, figures.sum_long_sessions)
     runtime.worker.query_every(draft_rows.FORGET_SECONDS, draft_rows.forget_rows)

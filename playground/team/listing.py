@@ -69,7 +69,7 @@ def _query_for_keys(kind_names: tuple[str, ...], with_text: bool) -> Callable[[]
 
 
 def _keys_of(kind: Kind, with_text: bool) -> QuerySet[Any, Key]:
-    # The time only orders the keys. As a plain field, it is spared Django's slow conversion.
+    # The time only orders the keys. As a plain field, Django does not spend time on giving it a time zone.
     items = kind.team_items().annotate(order=ExpressionWrapper(F("listed"), Field()))
     columns: list[Any] = [Value(kind.name), Cast("pk", CharField()), "order"]
     if with_text:

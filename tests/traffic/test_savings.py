@@ -1,8 +1,8 @@
 """What a diagnosis prices, and how it is shown."""
 
 import json
-from datetime import timedelta
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -213,28 +213,25 @@ def test_looking_for_calls_to_analyse_reads_no_analysed_ones(db):
     assert "calls_to_analyse" in waiting.explain()
 
 
-def test_a_new_call_waits_for_others_to_be_analysed_with(app):
-    app.now = timezone.now() + timedelta(minutes=1)
+@pytest.mark.parametrize(
+    ("first_position", "seconds_later", "still_waiting"),
+    [
+        (1, backlog.HURRIED_ROUND_SECONDS, 1),
+        (1, backlog.ROUND_SECONDS, 0),
+        (backlog.LONG_SESSION_CALLS + 1, backlog.HURRIED_ROUND_SECONDS, 0),
+    ],
+)
+def test_only_a_long_session_hurries_the_next_round(app, monkeypatch, first_position, seconds_later, still_waiting):
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr(backlog, "time", clock)
+    rounds = backlog.Rounds()
     app.call(chat("A"))
-    backlog.analyse_if_due()
-    assert Call.objects.get().analysis is None
-
-
-def test_a_call_that_has_waited_is_analysed_with_the_newer_ones(app):
-    old = app.call(chat("A"))
+    Call.objects.update(position=first_position)
+    rounds.analyse_if_due()
     app.call(chat("B"))
-    Call.objects.update(created=timezone.now() + timedelta(minutes=1))
-    Call.objects.filter(pk=old.pk).update(created=timezone.now() - backlog.GATHER)
-    backlog.analyse_if_due()
-    assert not Call.objects.filter(analysis=None).exists()
-
-
-def test_a_new_call_of_a_long_session_does_not_wait(app):
-    app.now = timezone.now() + timedelta(minutes=1)
-    app.call(chat("A"))
-    Call.objects.update(position=backlog.LONG_SESSION_CALLS + 1)
-    backlog.analyse_if_due()
-    assert Call.objects.get().analysis is not None
+    clock.monotonic = lambda: seconds_later
+    rounds.analyse_if_due()
+    assert Call.objects.filter(analysis=None).count() == still_waiting
 
 
 @pytest.mark.parametrize("length", [0, 1, BLOCK_ITEMS - 1, BLOCK_ITEMS, BLOCK_ITEMS + 1, 3 * BLOCK_ITEMS])

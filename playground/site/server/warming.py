@@ -49,7 +49,7 @@ def warm_up(worker: Worker) -> None:
 
 
 def _highlight_sample_request() -> None:
-    """A lexer compiles its patterns at its first use, and sorts them by each character that it meets."""
+    """A lexer is slow at its first use, and at the first time that it reads each character."""
     body = {"model": "glm-5.3", "messages": [{"role": "user", "content": "Hello."}], "stream": True}
     request = Request("chat", "https://example.com/v1/chat/completions", body, "Authorization", "API_KEY")
     highlight(json.dumps(body), "json")

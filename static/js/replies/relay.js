@@ -5,7 +5,7 @@ const SILENCE_MS = 40_000;
 const POLL_MS = 400;
 const FIRST_RECONNECT_MS = 200;
 const LONGEST_RECONNECT_MS = 15_000;
-// Connecting would hold up a page that is still loading, so that waits unless there is a run to watch.
+// Connecting would slow down a page that is still loading. It is put off for this long, unless there is a run to watch.
 const FIRST_CONNECT_MS = 150;
 const SIGNED_OUT = 4401;
 

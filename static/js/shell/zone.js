@@ -1,6 +1,6 @@
 // Tells the server the reader's time zone, so that the sidebar and the usage page can count their days.
 
-// Finding the zone takes longer than all the other scripts of a page, so it waits until the page has loaded.
+// Finding the zone takes longer than all the other scripts of a page, so it is put off for this long.
 const DELAY_MS = 300;
 
 const dependsOnZone = Boolean(document.querySelector("[data-zone]"));

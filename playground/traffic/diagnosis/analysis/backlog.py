@@ -2,13 +2,14 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cache
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Exists, F, Max, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce, Length
 from django.utils import timezone
 
@@ -17,7 +18,6 @@ from playground.runs.models import Blob, Checkpoint
 from playground.storage import bulk, large_work
 from playground.storage.batches import size_of
 from playground.storage.outages import OUTAGE
-from playground.storage.prepared import prepared
 from playground.traffic.models import Call, RecentPrompt, Session
 from playground.traffic.segments import digest_of
 from playground.traffic.sessions.unstored import MOST_BODIES, unstored_bodies
@@ -29,10 +29,10 @@ from .outlines import Analysis
 
 logger = logging.getLogger(__name__)
 
-ANALYSE_SECONDS = 0.25
-# Each batch slows down the requests beside it, so calls are gathered until one is this old.
-GATHER = timedelta(seconds=1)
-# A later call of a session is not kept waiting, because the session's page is slow enough without analysing it.
+# Each round slows down the requests beside it, so rounds are this far apart.
+ROUND_SECONDS = 1
+# They come this often while a long session gets calls, because its page must first analyse all that are waiting.
+HURRIED_ROUND_SECONDS = 0.25
 LONG_SESSION_CALLS = 250
 BATCH_CALLS = 100
 OLDEST_FIRST = ("created", "position")
@@ -54,20 +54,26 @@ def waiting_calls(sessions: QuerySet[Session]) -> QuerySet[Call]:
     return Call.objects.filter(Exists(session), analysis=None).exclude(status="streaming")
 
 
-def analyse_if_due() -> None:
-    if _first_due_call(timezone.now() - GATHER):
+class Rounds:
+    """The periodic task. Call `analyse_if_due` every `HURRIED_ROUND_SECONDS`."""
+
+    def __init__(self) -> None:
+        self.next_round = time.monotonic()
+
+    def analyse_if_due(self) -> None:
+        now = time.monotonic()
+        if now < self.next_round:
+            return
+        self.next_round = now + ROUND_SECONDS
+        has_long_session = waiting_calls(Session.objects.all()).filter(position__gt=LONG_SESSION_CALLS).exists()
         analyse_all()
+        if has_long_session:
+            self.next_round = now
 
 
 def analyse_all() -> None:
     while analyse_batch(waiting_calls(Session.objects.all())) == BATCH_CALLS:
         pass
-
-
-@prepared
-def _first_due_call(started_by: datetime) -> QuerySet[Call, tuple[str]]:
-    is_due = Q(created__lte=started_by) | Q(position__gt=LONG_SESSION_CALLS)
-    return waiting_calls(Session.objects.all()).filter(is_due).values_list("pk")[:1]
 
 
 def analyse_batch(calls: QuerySet[Call]) -> int:
