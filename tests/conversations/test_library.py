@@ -92,7 +92,8 @@ def test_a_row_leads_to_its_conversation_and_its_dialog(owner):
     conversation = saved(owner.user, "Hi")
     row = soup(owner.get("/conversations")).li
     assert row.a["href"] == conversation.get_absolute_url()
-    assert row.button["hx-get"] == reverse("manage", args=[conversation.pk])
+    # static/js/shell/library.js makes the dialog's address from the link's.
+    assert row.a["href"] + "/manage" == reverse("manage", args=[conversation.pk])
 
 
 def test_a_title_is_tidied_and_outlasts_the_next_send(owner, screen):

@@ -50,7 +50,7 @@ def warm_up(worker: Worker) -> None:
 
 def _highlight_sample_request() -> None:
     """A lexer is slow at its first use, and at the first time that it reads each character."""
-    body = {"model": "glm-5.3", "messages": [{"role": "user", "content": "Hello."}], "stream": True}
+    body = {"model": "sample", "messages": [{"role": "user", "content": "Hello."}], "stream": True}
     request = Request("chat", "https://example.com/v1/chat/completions", body, "Authorization", "API_KEY")
     highlight(json.dumps(body), "json")
     for name, code in snippets(request).items():
