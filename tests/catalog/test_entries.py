@@ -40,6 +40,7 @@ def test_no_code_names_a_provider_or_a_model():
 def test_one_entry_adds_a_model_and_one_a_provider(tmp_path, monkeypatch):
     for folder in "playground", "templates", "static":
         shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copy(ROOT / "manage.py", tmp_path)
     monkeypatch.setattr(server, "ROOT", tmp_path)
     with scripted() as upstream:
         for name, entry in ("models", MODEL), ("providers", PROVIDER % upstream.url):
