@@ -31,7 +31,7 @@ async def traffic(server: Server) -> None:
         while "data-waiting-calls" in (await tab.http.get(session)).text:
             pass
         await asyncio.to_thread(multiply, server.folder / "playground.sqlite3")
-        await _wait_for_sums(server.folder / "playground.sqlite3")
+        await _wait_for_sums(server)
         await timed(tab, "The end of its transcript", LARGE, f"{session}?part=20")
         for query in FILTERS:
             page = await timed(tab, f"`/traffic?{query}`", LARGE, f"/traffic?{query}")
@@ -40,11 +40,10 @@ async def traffic(server: Server) -> None:
                 await timed(tab, "Its next page", LARGE, f"/traffic?{query}&{older[0]}")
 
 
-async def _wait_for_sums(database: Path) -> None:
+async def _wait_for_sums(server: Server) -> None:
     """The server would have added up the long sessions as their calls came."""
-    with closing(sqlite3.connect(database)) as connection:
-        while connection.execute("SELECT 1 FROM traffic_session WHERE call_count > summed_calls + 100").fetchall():
-            await asyncio.sleep(1)
+    unsummed = "SELECT 1 FROM traffic_session WHERE call_count > summed_calls + 100"
+    await server.wait_for_row(f"SELECT 1 WHERE NOT EXISTS ({unsummed})")
 
 
 def log_lines() -> Iterator[bytes]:

@@ -228,6 +228,7 @@ def _tokens(spans: list[Span]) -> int:
 
 
 def _common_tokens(old: list[Span], new: list[Span]) -> int:
+    # The loop below is faster on a plain dictionary.
     unused = dict(Counter([span.digest for span in old]))
     total = 0
     for span in new:
