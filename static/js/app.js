@@ -87,5 +87,5 @@ showLocalTimes();
 const currentSetting = document.querySelector(".settings-links [aria-current]");
 currentSetting?.closest("nav").scrollTo(currentSetting.offsetLeft - innerWidth / 3, 0);
 
-const modifier = isApple ? "⌘" : "Ctrl ";
-for (const key of document.querySelectorAll("[data-mod]")) key.textContent = modifier + key.dataset.mod;
+// controls.css names the modifier key on buttons.
+if (isApple) document.documentElement.classList.add("apple");

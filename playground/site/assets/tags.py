@@ -16,6 +16,9 @@ from . import modules
 from .files import static_files
 from .icons import ICONS
 
+# These are scripts from other packages. They are sent as they are, and every other name is a module of ours.
+LIBRARIES = {"htmx": "django_htmx/htmx-2.min.js"}
+
 register = template.Library()
 
 
@@ -33,7 +36,7 @@ def styles(context: template.Context, *names: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def scripts(context: template.Context, *names: str) -> str:
-    _needs_of(context).modules.extend(f"{modules.FOLDER}{name}.js" for name in names)
+    _needs_of(context).modules.extend(LIBRARIES.get(name, f"{modules.FOLDER}{name}.js") for name in names)
     return ""
 
 

@@ -15,6 +15,9 @@ from .files import static_files
 
 # This is Python's own table, because the system's may call a script plain text.
 MEDIA_TYPES = mimetypes.MimeTypes()
+# With this first line, Chromium compiles a script in the background while it arrives.
+# Otherwise the page stops to compile each function at its first call.
+COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
 
 
 @login_not_required
@@ -44,7 +47,10 @@ def asset(request: HttpRequest, version: str, name: str) -> HttpResponse:
 
 @lru_cache(maxsize=64)
 def _compressed(names: tuple[str, ...]) -> bytes:
-    return gzip.compress(b"".join(map(_content, names)), compresslevel=6)
+    content = b"".join(map(_content, names))
+    if names[0].endswith(".js"):
+        content = COMPILE_HINT + content
+    return gzip.compress(content, compresslevel=6)
 
 
 def _content(name: str) -> bytes:

@@ -56,7 +56,10 @@ panel.addEventListener("htmx:beforeSend", (event) => {
 
 const usualPlaceholder = form.elements.message.placeholder;
 function showPlaceholder() {
-  form.elements.message.placeholder = document.getElementById("variables").dataset.placeholder ?? usualPlaceholder;
+  const { message } = form.elements;
+  const placeholder = document.getElementById("variables").dataset.placeholder ?? usualPlaceholder;
+  // Setting even the same text would make the browser paint the page again.
+  if (message.placeholder !== placeholder) message.placeholder = placeholder;
 }
 document.addEventListener("regions", showPlaceholder);
 showPlaceholder();
