@@ -42,6 +42,13 @@ class ConversationList(Struct, frozen=True):
     def yesterday(self) -> date:
         return self.today - timedelta(days=1)
 
+    @property
+    def first_older_id(self) -> str | None:
+        """Return the id of the first conversation if this page follows another. Its row takes the focus."""
+        if not (self.start and self.groups):
+            return None
+        return self.groups[0].conversations[0].id
+
 
 def in_listed_order(user: User | int) -> QuerySet[Conversation]:
     return conversations_of(user).order_by("-pinned", "-updated", "pk")
