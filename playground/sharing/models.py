@@ -102,6 +102,14 @@ class Share(Snapshot):
     # A link from 0.1.0 has not been through the text filter. That is done before it is next read.
     filtered = models.BooleanField(default=True)
 
+    class Meta:
+        # In a row, the two times follow the snapshot. Without this index, SQLite reads every snapshot to reach them.
+        indexes = (
+            models.Index(
+                fields=["listed", "expires", "archive"], condition=models.Q(listed__isnull=False), name="team_shares"
+            ),
+        )
+
     def get_absolute_url(self) -> str:
         return reverse("share", args=[self.token])
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import CharField, ExpressionWrapper, F, Field, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Concat
+from django.utils.text import Truncator
 from msgspec import Struct
 
 from playground.accounts.models import User
@@ -14,6 +15,9 @@ from playground.conversations.search.index import fold, words_of
 from playground.storage.prepared import prepared
 
 from .kinds import KINDS, Kind
+
+LONGEST_TITLE = 160
+LONGEST_NOTE = 200
 
 # An item's kind and its id, and then whatever else the query needed.
 Key = tuple[Any, ...]
@@ -26,7 +30,11 @@ class ListedItem(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        return str(getattr(self.item, "title", None) or self.item.name)
+        return _shortened(getattr(self.item, "title", None) or self.item.name, LONGEST_TITLE)
+
+    @property
+    def note(self) -> str:
+        return _shortened(getattr(self.item, "note", None) or "", LONGEST_NOTE)
 
 
 def find_keys(kinds: Sequence[Kind], query: str) -> list[Key]:
@@ -50,16 +58,30 @@ def load_items(user: User, keys: Iterable[Key], since: datetime) -> list[ListedI
         ids = [id for name, id in wanted if name == kind.name]
         if not ids:
             continue
-        items = kind.team_items().filter(pk__in=ids).defer(*kind.large_fields)
-        named = items.annotate(
-            owner_name=F(f"{kind.owner_field}__username"),
-            is_owner_active=F(f"{kind.owner_field}__is_active"),
-            lister_name=F(f"{kind.lister_field}__username"),
-        )
-        for item in named:
+        for item in _items_with_names(kind.name).filter(pk__in=ids):
             is_new = item.listed > since and item.lister_name != user.username
             loaded[kind.name, str(item.pk)] = ListedItem(kind, item, is_new)
     return [loaded[key] for key in wanted if key in loaded]
+
+
+def _shortened(text: str, length: int) -> str:
+    """Django's truncator is slow even on a text that it leaves whole."""
+    if len(text) <= length:
+        return text
+    return Truncator(text).chars(length)
+
+
+@cache
+def _items_with_names(kind_name: str) -> QuerySet[Any]:
+    """The query is composed once, so it must be filtered before it is read."""
+    kind = KINDS[kind_name]
+    items = kind.team_items().select_related(None).defer(*kind.large_fields).order_by()
+    named: QuerySet[Any] = items.annotate(
+        owner_name=F(f"{kind.owner_field}__username"),
+        is_owner_active=F(f"{kind.owner_field}__is_active"),
+        lister_name=F(f"{kind.lister_field}__username"),
+    )
+    return named
 
 
 @cache

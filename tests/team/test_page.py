@@ -1,11 +1,13 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.db import connection
 
 from playground.accounts import members
 from playground.experiments.sets.models import RowSet
 from playground.prompts.saving import save_version
 from playground.sharing.models import Share
+from playground.sharing.publishing import team_shares
 from playground.team.news import count_news
 from tests.experiments.page import ExperimentPage, numbered
 from tests.runtime import runtime
@@ -99,3 +101,14 @@ def test_what_a_removed_member_listed_stays_until_the_owner_removes_it(one_of_ea
         owner.post(form["action"])
     assert titles(owner) == []
     assert [owner.get(link).status_code for link in links] == [404] * 4
+
+
+def test_a_long_note_is_shortened(owner, member):
+    share(Screen(member, provider="demo").send("Hi"), link_title="Look", note="word " * 60, listed="on")
+    note = visit(owner).select_one(".team-note").text
+    assert note == ("word " * 60)[:199] + "…"
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="it reads SQLite's query plans")
+def test_the_shares_are_listed_without_reading_their_snapshots(owner):
+    assert "COVERING INDEX team_shares" in team_shares().values_list("pk", "listed").explain()
