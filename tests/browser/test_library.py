@@ -3,6 +3,7 @@ import re
 import threading
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from playground.conversations.library.listing import PAGE_SIZE
@@ -235,3 +236,10 @@ def test_several_are_selected_exported_deleted_and_brought_back(page, context):
     tab.locator(".undo", has_text="Deleted 3 conversations").get_by_role("button").click()
     expect(tab.get_by_role("checkbox", name="Tidy")).to_have_count(3)
     expect(count).to_have_text("0 selected")
+
+
+@pytest.mark.parametrize(("platform", "keys"), [("Linux x86_64", '"Ctrl K"'), ("MacIntel", '"⌘K"')])
+def test_a_button_names_the_modifier_key_of_the_system(page, platform, keys):
+    page.add_init_script(f"Object.defineProperty(navigator, 'platform', {{ value: '{platform}' }})")
+    page.goto("/")
+    assert page.locator("#open-search kbd").evaluate("key => getComputedStyle(key, '::before').content") == keys

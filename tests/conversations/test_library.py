@@ -88,6 +88,23 @@ def test_the_next_page_goes_on_without_repeating_a_heading(owner, django_assert_
     assert listed(owner, first.select_one(".older")["hx-get"]) == ["note 0", "1 Mar 2020", "old"]
 
 
+def test_only_the_first_older_row_takes_the_focus(owner):
+    for number in range(PAGE_SIZE + 2):
+        saved(owner.user, f"note {number}")
+    first = soup(owner.get("/conversations"))
+    older = soup(owner.get(first.select_one(".older")["hx-get"]))
+    assert not first.select("[autofocus]")
+    assert [link.text for link in older.select("[autofocus]")] == ["note 1"]
+
+
+def test_a_title_stays_text_in_its_row(owner):
+    title = '"><b>{id}</b> &amp;'
+    saved(owner.user, title)
+    link = soup(owner.get("/conversations")).li.a
+    assert link.text == title
+    assert link["title"] == title
+
+
 def test_a_row_leads_to_its_conversation_and_its_dialog(owner):
     conversation = saved(owner.user, "Hi")
     row = soup(owner.get("/conversations")).li

@@ -36,6 +36,14 @@ def test_a_page_gets_each_module_once_and_after_its_imports(client):
     assert len(names) == len(set(names))
 
 
+def test_htmx_comes_unchanged_before_the_modules_in_the_same_script(client):
+    [url] = re.findall(r'src="([^"]+)"', _render('{% scripts "htmx" "language" %}{% assets %}'))
+    htmx = static_files()["django_htmx/htmx-2.min.js"].read_text()
+    hint, script = client.get(url).text.split("\n", 1)
+    assert hint == "//# allFunctionsCalledOnLoad"
+    assert script == htmx + read_module("js/language.js").as_script()
+
+
 def test_style_sheets_are_loaded_once_and_in_the_order_named(settings):
     page = _render('{% styles "page" %}{% styles "base" %}{% assets %}{% assets %}')
     assert page == f'<link rel="stylesheet" href="{settings.STATIC_URL}css/page.css,css/base.css">'
