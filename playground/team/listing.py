@@ -65,7 +65,7 @@ def load_items(user: User, keys: Iterable[Key], since: datetime) -> list[ListedI
 
 
 def _shortened(text: str, length: int) -> str:
-    """Django's truncator is slow even on a text that it leaves whole."""
+    """Return at most `length` characters. A short text skips Django's truncator, which is slow even then."""
     if len(text) <= length:
         return text
     return Truncator(text).chars(length)
@@ -73,7 +73,10 @@ def _shortened(text: str, length: int) -> str:
 
 @cache
 def _items_with_names(kind_name: str) -> QuerySet[Any]:
-    """The query is composed once, so it must be filtered before it is read."""
+    """Return a query for the kind's items, each with the names of its owner and of the member who listed it.
+
+    All requests share this query. Filter it before reading it, or it would keep its rows for good.
+    """
     kind = KINDS[kind_name]
     items = kind.team_items().select_related(None).defer(*kind.large_fields).order_by()
     named: QuerySet[Any] = items.annotate(
